@@ -1,0 +1,56 @@
+// What a running work-item can ask of its device. Each has two bodies: src/runtime/cpu and src/device.
+#pragma once
+
+#include <lanewise/detail/config.hpp>
+#include <lanewise/detail/kernel.hpp>
+
+#include <cstdint>
+
+extern "C" {
+
+/// The calling work-item of an nd_range kernel, for code that was not handed its `nd_item`.
+LANEWISE_API const lanewise::detail::work_item* lanewise_this_item() noexcept;
+
+/// Ends the kernel with an error that names it and gives `reason`.
+[[noreturn]] LANEWISE_API void lanewise_fail(const char* reason) noexcept;
+
+// Shared local memory. Local accessors, or else `slm_init` and then `slm_allocator` blocks, fill it from
+// offset 0.
+
+/// The address of the group's SLM offset 0. Programs cut a pointer into SLM to 32 bits to get its offset.
+LANEWISE_API __attribute__((const)) char* lanewise_slm_base() noexcept;
+LANEWISE_API void lanewise_slm_init(std::uint32_t bytes) noexcept;
+/// Reserves a block above all live ones and returns its offset. Every work-item gets the same answer.
+LANEWISE_API std::uint32_t lanewise_slm_push(std::uint32_t bytes) noexcept;
+/// Releases the newest block, which starts at `offset`.
+LANEWISE_API void lanewise_slm_pop(std::uint32_t offset) noexcept;
+
+// Synchronisation. Each barrier also orders memory. A work-item that has returned counts as arrived.
+
+LANEWISE_API void lanewise_barrier() noexcept;
+/// The two halves of a split barrier: only the second blocks.
+LANEWISE_API void lanewise_barrier_arrive() noexcept;
+LANEWISE_API void lanewise_barrier_wait() noexcept;
+
+/// Declares that the kernel uses `count` of the 32 named barriers.
+LANEWISE_API void lanewise_named_barrier_init(std::uint32_t count) noexcept;
+/// `role` is 0 for producer and consumer, 1 for producer, 2 for consumer. Never blocks.
+LANEWISE_API void lanewise_named_barrier_signal(std::uint32_t id, std::uint32_t role, std::uint32_t producers,
+                                                std::uint32_t consumers) noexcept;
+/// Blocks until the round that this work-item last signalled has all its producers and consumers.
+LANEWISE_API void lanewise_named_barrier_wait(std::uint32_t id) noexcept;
+
+/// Sub-groups are runs of `launch_shape::sub_group_size` work-items, in linear order within the group.
+LANEWISE_API void lanewise_sub_group_barrier() noexcept;
+/// Returns the `value` that work-item `source` of the sub-group passed. The whole sub-group must call it.
+LANEWISE_API std::uint64_t lanewise_sub_group_shuffle(std::uint64_t value, std::uint32_t source) noexcept;
+/// Room for a work-group's collectives, apart from its SLM: 8 bytes for each work-item.
+LANEWISE_API __attribute__((const)) std::uint64_t* lanewise_group_scratch() noexcept;
+
+// The hardware underneath.
+
+/// A counter that rises with time.
+LANEWISE_API std::uint64_t lanewise_clock() noexcept;
+/// The worker thread or multiprocessor that runs the caller.
+LANEWISE_API std::uint32_t lanewise_core_id() noexcept;
+}

@@ -1,0 +1,84 @@
+// The launch ABI: what the headers, the compiler plugin and the back ends agree on about a kernel.
+#pragma once
+
+#include <lanewise/detail/config.hpp>
+
+#include <cstddef>
+#include <cstdint>
+
+namespace lanewise::detail {
+
+/// The most shared local memory that any device gives one work-group.
+inline constexpr std::uint32_t max_slm_bytes = 128 * 1024;
+
+/// The index space of one launch. Every launch has three dimensions, with the last varying fastest; one with
+/// fewer leaves the leading sizes at 1. A `range` kernel or a single task is a launch of groups of one.
+struct launch_shape {
+  std::size_t groups[3];
+  std::size_t group_size[3];
+  std::size_t offset[3];
+  std::uint32_t sub_group_size;
+  /// The specialization constants that were set, in the device's memory, or null. The table holds no
+  /// pointers.
+  const void* constants;
+};
+
+/// One work-item's place in a launch.
+struct work_item {
+  const launch_shape* launch;
+  std::size_t group[3];
+  std::size_t local[3];
+};
+
+/// Runs one work-item. This is the root from which the plugin extracts a kernel, and what a fiber starts in.
+using item_function = void (*)(const void* closure, const work_item& item);
+
+/// The GPU code of one translation unit.
+struct gpu_image {
+  const char* ptx;
+};
+
+/// What the plugin learned about a kernel. The plugin emits these, so it mirrors this layout.
+struct compiled_kernel {
+  enum flag : std::uint32_t {
+    esimd = 1U << 0,
+    /// Reaches an `ESIMD_PRIVATE` variable, or code in another translation unit that might.
+    private_variables = 1U << 1,
+    /// Reaches SLM or a collective of its work-group on the GPU, so each group needs a block of its own.
+    cooperates = 1U << 2,
+  };
+
+  std::uint32_t flags;
+  /// From `reqd_sub_group_size`, or 0.
+  std::uint32_t sub_group_size;
+  /// From `reqd_work_group_size`, in launch_shape's order, or zeros.
+  std::uint32_t group_size[3];
+  /// The SLM that `slm_init` and `slm_allocator` may reserve on the GPU.
+  std::uint32_t slm_bytes;
+  /// Null when the kernel was built for the CPU alone.
+  const gpu_image* image;
+  const char* entry_name;
+};
+
+/// The CPU back end's position in a run of work-groups.
+struct cpu_cursor;
+
+/// One per kernel, in static storage. A kernel's identity is the address of its descriptor.
+struct kernel_descriptor {
+  /// Text from which the runtime works out the kernel's readable name.
+  const char* (*signature)();
+  item_function run_item;
+  /// The CPU's fast path: a plain loop over work-items with the kernel inlined.
+  void (*run_groups)(const void* closure, cpu_cursor& cursor);
+  /// Returns null when the kernel was built without the plugin.
+  const compiled_kernel* (*compiled)();
+};
+
+} // namespace lanewise::detail
+
+#ifdef LANEWISE_PLUGIN
+/// Marks `root`, which must be a constant, as a kernel. The plugin replaces the call with what it learned.
+extern "C" const lanewise::detail::compiled_kernel*
+lanewise_compiled_kernel(lanewise::detail::item_function root, std::size_t closure_bytes,
+                         std::size_t closure_alignment) noexcept;
+#endif
