@@ -3,10 +3,10 @@
 // The driver chooses the mode by defining:
 //   LANEWISE_PLUGIN    the compiler plugin is loaded, and will resolve the markers in kernel.hpp;
 //   LANEWISE_GPU       the plugin also compiles kernels for a GPU;
-//   LANEWISE_PORTABLE  vector primitives are plain loops. Compilers other than clang always get this.
+//   LANEWISE_PORTABLE  vector primitives are plain loops. Only clang 22 and later can do better.
 #pragma once
 
-#if !defined(__clang__) && !defined(LANEWISE_PORTABLE)
+#if (!defined(__clang__) || __clang_major__ < 22) && !defined(LANEWISE_PORTABLE)
 #define LANEWISE_PORTABLE 1
 #endif
 

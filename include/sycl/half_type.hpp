@@ -1,0 +1,4 @@
+// DPC++'s name for <sycl/half.hpp>.
+#pragma once
+
+#include <sycl/half.hpp>
