@@ -1,0 +1,25 @@
+cmake_minimum_required(VERSION 3.22)
+project(Lanewise VERSION 0.1.0 LANGUAGES CXX)
+
+option(LANEWISE_WITH_LLVM "Build the compiler plugin when LLVM and clang 22 are installed" ON)
+option(LANEWISE_WERROR "Treat warnings as errors" OFF)
+option(LANEWISE_CCACHE "Compile through ccache when it is installed" ON)
+option(LANEWISE_BUILD_TESTS "Build the tests, examples and benchmarks" ON)
+
+list(APPEND CMAKE_MODULE_PATH "${PROJECT_SOURCE_DIR}/cmake")
+include(LanewiseLayout)
+include(LanewiseCompilerOptions)
+include(LanewiseFindLLVM)
+
+if(EXISTS "${PROJECT_SOURCE_DIR}/src/runtime/core/CMakeLists.txt")
+  add_subdirectory(src/runtime)
+endif()
+if(LANEWISE_HAVE_LLVM)
+  lanewise_add_subdirectories(src/compiler src/device)
+endif()
+lanewise_add_subdirectories(src/driver)
+
+if(LANEWISE_BUILD_TESTS)
+  enable_testing()
+  lanewise_add_subdirectories(tests/* examples bench)
+endif()

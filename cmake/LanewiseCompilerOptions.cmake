@@ -1,0 +1,24 @@
+# Options for everything that CMake's own C++ compiler builds: the runtime, the plugin and the driver.
+
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+
+set(CMAKE_CXX_STANDARD 17)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+
+set(LANEWISE_WARNINGS -Wall -Wextra)
+if(LANEWISE_WERROR)
+  list(APPEND LANEWISE_WARNINGS -Werror)
+endif()
+add_compile_options(${LANEWISE_WARNINGS})
+
+if(LANEWISE_CCACHE)
+  find_program(LANEWISE_CCACHE_PROGRAM ccache)
+  if(LANEWISE_CCACHE_PROGRAM AND NOT CMAKE_CXX_COMPILER_LAUNCHER)
+    set(CMAKE_CXX_COMPILER_LAUNCHER "${LANEWISE_CCACHE_PROGRAM}")
+  endif()
+endif()
