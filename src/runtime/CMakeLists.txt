@@ -14,10 +14,11 @@ lanewise_add_subdirectories(*)
 # One relocatable object holds the runtime and the parts of other archives that it uses, so that programs
 # need nothing beside liblanewise.
 set(merged "${CMAKE_CURRENT_BINARY_DIR}/lanewise.o")
+get_property(archives TARGET lanewise_runtime_archives PROPERTY INTERFACE_LINK_LIBRARIES)
+list(FILTER archives INCLUDE REGEX "\\.a$")
 add_custom_command(
   OUTPUT "${merged}"
-  COMMAND "${CMAKE_LINKER}" -r -o "${merged}" "$<TARGET_OBJECTS:lanewise_runtime>"
-          "$<TARGET_PROPERTY:lanewise_runtime_archives,INTERFACE_LINK_LIBRARIES>"
+  COMMAND "${CMAKE_LINKER}" -r -o "${merged}" "$<TARGET_OBJECTS:lanewise_runtime>" ${archives}
   DEPENDS lanewise_runtime "$<TARGET_OBJECTS:lanewise_runtime>"
   COMMAND_EXPAND_LISTS VERBATIM)
 
