@@ -4,6 +4,7 @@
 #include <lanewise/detail/config.hpp>
 #include <lanewise/detail/kernel.hpp>
 
+#include <cstddef>
 #include <cstdint>
 
 extern "C" {
@@ -13,6 +14,11 @@ LANEWISE_API const lanewise::detail::work_item* lanewise_this_item() noexcept;
 
 /// Ends the kernel with an error that names it and gives `reason`.
 [[noreturn]] LANEWISE_API void lanewise_fail(const char* reason) noexcept;
+
+/// The calling work-item's own copy of an `ESIMD_PRIVATE` variable, made from `initial_value` on first use.
+/// Outside a kernel it is `initial_value` itself. The plugin rewrites accesses into calls to this.
+LANEWISE_API void* lanewise_private_variable(const void* initial_value, std::size_t bytes,
+                                             std::size_t alignment) noexcept;
 
 // Shared local memory. Local accessors, or else `slm_init` and then `slm_allocator` blocks, fill it from
 // offset 0.

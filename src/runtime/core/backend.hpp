@@ -1,0 +1,133 @@
+// What the scheduler needs from a piece of hardware. Back ends know nothing of queues, events or buffers.
+//
+// Failures are thrown as sycl::exception. Any thread may call any function, at any time until the process
+// ends.
+#pragma once
+
+#include <lanewise/detail/kernel.hpp>
+#include <sycl/usm/usm_enums.hpp>
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <vector>
+
+namespace lanewise::runtime {
+
+/// The true identity and limits of a piece of hardware.
+struct hardware_description {
+  std::string name;
+  std::string vendor;
+  std::string driver_version;
+  std::uint32_t vendor_id = 0;
+  std::uint32_t compute_units = 1;
+  std::uint32_t clock_mhz = 0;
+  std::uint64_t memory_bytes = 0;
+  std::uint64_t cache_bytes = 0;
+  std::uint32_t cache_line_bytes = 64;
+  std::uint32_t slm_bytes = detail::max_slm_bytes;
+  std::size_t max_group_size = 1024;
+  std::vector<std::size_t> sub_group_sizes;
+  /// For kernels without `reqd_sub_group_size`.
+  std::uint32_t default_sub_group_size = 16;
+  /// 10 * major + minor on NVIDIA, else 0.
+  std::uint32_t compute_capability = 0;
+  std::array<unsigned char, 16> uuid{};
+};
+
+/// One run of a kernel. Its shape is not empty, and fits the hardware_description.
+struct kernel_launch {
+  const detail::kernel_descriptor* kernel = nullptr;
+  /// Null when the kernel was built without the plugin.
+  const detail::compiled_kernel* compiled = nullptr;
+  /// `shape.constants` is `constants_bytes` of host memory, whose values are aligned relative to its start.
+  detail::launch_shape shape{};
+  std::size_t constants_bytes = 0;
+  const void* closure = nullptr;
+  std::size_t closure_bytes = 0;
+  /// The SLM that local accessors take, from offset 0.
+  std::uint32_t local_accessor_bytes = 0;
+};
+
+/// The name that a user would give the kernel.
+std::string kernel_name(const detail::kernel_descriptor& kernel);
+
+/// `rows` runs of `row_bytes`. A plain copy is one row, and its pitches mean nothing.
+struct copy_region {
+  void* to = nullptr;
+  const void* from = nullptr;
+  std::size_t row_bytes = 0;
+  std::size_t rows = 1;
+  std::size_t to_pitch = 0;
+  std::size_t from_pitch = 0;
+};
+
+class backend_device {
+public:
+  virtual ~backend_device() = default;
+
+  [[nodiscard]] virtual const hardware_description& description() const = 0;
+
+  /// Returns null on failure. `bytes` is not zero, and `alignment` is a power of two.
+  virtual void* allocate(sycl::usm::alloc kind, std::size_t bytes, std::size_t alignment) = 0;
+  virtual void release(sycl::usm::alloc kind, void* memory) noexcept = 0;
+
+  /// Called inside `submit`, so what it throws reaches the user at once. Refuses a kernel that has no code
+  /// for this device or exceeds a limit of its own.
+  virtual void prepare(const kernel_launch& launch) = 0;
+};
+
+/// A point in a stream. `reached` and `wait` throw if work before it faulted.
+class stream_marker {
+public:
+  virtual ~stream_marker() = default;
+
+  virtual bool reached() = 0;
+  virtual void wait() = 0;
+  /// When a timed marker was reached, on the scale of std::chrono::steady_clock.
+  virtual std::uint64_t nanoseconds() = 0;
+};
+
+/// Runs operations in order. Those that add one return without waiting for earlier ones, and have copied what
+/// their arguments point to (closure, constants, pattern) by then. One thread adds at a time, but others may
+/// be in `wait` or in a marker's functions meanwhile. At most a few hundred operations are unfinished at
+/// once.
+class gpu_stream {
+public:
+  virtual ~gpu_stream() = default;
+
+  virtual void launch(const kernel_launch& launch) = 0;
+  /// Both sides come from `allocate`.
+  virtual void copy(const copy_region& region) = 0;
+  /// Writes `count` copies of a pattern of any size to memory that comes from `allocate`.
+  virtual void fill(void* to, const void* pattern, std::size_t pattern_bytes, std::size_t count) = 0;
+
+  /// Marks the end of what has been added. A launch that is waited for straight away is never marked.
+  virtual std::unique_ptr<stream_marker> mark(bool timed) = 0;
+  /// Whether all that has been added has finished. Like `wait`, it throws if any of it faulted.
+  virtual bool idle() = 0;
+  virtual void wait() = 0;
+};
+
+class gpu_device : public backend_device {
+public:
+  virtual std::unique_ptr<gpu_stream> create_stream() = 0;
+
+  /// Copies between any two kinds of memory, pageable included, and returns when the bytes have arrived. It
+  /// does not wait for the streams.
+  virtual void copy_now(const copy_region& region) = 0;
+};
+
+struct gpu_discovery {
+  /// In the driver's order. They are never destroyed.
+  std::vector<std::unique_ptr<gpu_device>> devices;
+  /// When there are none: the cause and the fix, as a sentence without its full stop.
+  std::string why_none;
+};
+
+/// Loads the driver and lists the GPUs. Throws only for a bad environment variable.
+gpu_discovery discover_cuda();
+
+} // namespace lanewise::runtime
