@@ -2,7 +2,7 @@
 
 set(LANEWISE_BIN_DIR "${PROJECT_BINARY_DIR}/bin")
 set(LANEWISE_LIB_DIR "${PROJECT_BINARY_DIR}/lib")
-# Holds plugin.so and device.bc.
+# Holds what only lanewise++ needs: plugin.so, device.bc and exports.list.
 set(LANEWISE_PLUGIN_DIR "${LANEWISE_LIB_DIR}/lanewise")
 
 file(MAKE_DIRECTORY "${LANEWISE_BIN_DIR}" "${LANEWISE_PLUGIN_DIR}")

@@ -26,6 +26,13 @@ add_library(lanewise_static STATIC "${merged}")
 add_library(lanewise_shared SHARED "$<TARGET_OBJECTS:lanewise_runtime>")
 target_link_libraries(lanewise_shared PRIVATE lanewise_runtime_archives)
 target_link_options(lanewise_shared PRIVATE LINKER:--exclude-libs,ALL LINKER:-z,defs LINKER:-z,nodelete)
+add_custom_command(
+  TARGET lanewise_shared POST_BUILD
+  COMMAND "${CMAKE_COMMAND}" "-DNM=${CMAKE_NM}" "-DLIBRARY=$<TARGET_FILE:lanewise_shared>"
+          "-DOUTPUT=${LANEWISE_PLUGIN_DIR}/exports.list" -P "${PROJECT_SOURCE_DIR}/cmake/WriteExportList.cmake"
+  BYPRODUCTS "${LANEWISE_PLUGIN_DIR}/exports.list"
+  VERBATIM)
+
 foreach(library lanewise_static lanewise_shared)
   target_include_directories(${library} INTERFACE "${PROJECT_SOURCE_DIR}/include")
   target_link_libraries(${library} PUBLIC Threads::Threads ${CMAKE_DL_LIBS})

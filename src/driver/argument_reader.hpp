@@ -1,0 +1,48 @@
+#pragma once
+
+#include "options.hpp"
+
+#include <algorithm>
+#include <initializer_list>
+#include <optional>
+
+namespace lanewise::driver {
+
+/// Walks a command line and matches the current argument against the shapes that flags have.
+class argument_reader {
+public:
+  explicit argument_reader(const arguments& list) : m_list(list) {}
+
+  bool done() const { return m_index == m_list.size(); }
+  void advance() { ++m_index; }
+  const std::string& current() const { return m_list[m_index]; }
+
+  /// A pattern that ends in `*` matches by prefix.
+  bool is(std::string_view pattern) const {
+    if (pattern.back() != '*') return current() == pattern;
+    return starts_with(current(), pattern.substr(0, pattern.size() - 1));
+  }
+
+  bool is_any(std::initializer_list<std::string_view> patterns) const {
+    return std::any_of(patterns.begin(), patterns.end(), [this](std::string_view one) { return is(one); });
+  }
+
+  /// The value in `NAME=VALUE`, if the current argument is that flag.
+  std::optional<std::string> value_of(const std::string& name) const {
+    if (is(name) || is(name + "=")) throw error("'" + name + "' needs a value: write " + name + "=VALUE");
+    if (!starts_with(current(), name + "=")) return std::nullopt;
+    return current().substr(name.size() + 1);
+  }
+
+  /// Moves on to the argument that the current flag takes.
+  const std::string& take_next() {
+    if (m_index + 1 == m_list.size()) throw error("'" + current() + "' needs an argument after it");
+    return m_list[++m_index];
+  }
+
+private:
+  const arguments& m_list;
+  std::size_t m_index = 0;
+};
+
+} // namespace lanewise::driver

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "options.hpp"
+#include "toolchain.hpp"
+
+namespace lanewise::driver {
+
+/// The one compiler command that does what was asked. Defaults come first, so the user's flags override them.
+arguments compiler_command(const options& request, const toolchain& tools);
+
+} // namespace lanewise::driver

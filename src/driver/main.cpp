@@ -1,0 +1,63 @@
+// lanewise++, which stands in for `icpx -fsycl`.
+
+#include "command.hpp"
+#include "options.hpp"
+#include "process.hpp"
+#include "response_files.hpp"
+#include "toolchain.hpp"
+
+#include <cstdio>
+
+namespace lanewise::driver {
+namespace {
+
+constexpr const char* usage = R"(usage: lanewise++ [FLAG...] FILE...
+
+Compiles and links SYCL and ESIMD programs, in place of `icpx -fsycl`.
+The defaults are -std=c++17 -O2 -march=native -ffp-contract=fast -fno-math-errno.
+
+  -fsycl-targets=LIST   nvptx64-nvidia-cuda or nvidia_gpu_sm_NN also embeds PTX, for sm_80 and later.
+                        The CPU code is always built, and serves spir64, spir64_gen and intel_gpu_NAME.
+  --save-ptx=FILE       write the PTX of the one source file to FILE
+  --compiler=PROGRAM    use another compiler, such as g++: portable vector code, CPU only
+  -shared-liblanewise   link an executable to liblanewise.so, as shared libraries always are
+  --header-warnings     show warnings from Lanewise's own headers
+  -fp-model=MODEL       fast, precise, consistent or strict
+  -###                  print the compiler command and do not run it
+  --version, --help
+
+icpx's flags for its device tool chain (-fsycl-device-code-split=, -Xs ARG and so on) have no effect.
+All other flags go to the compiler. @FILE reads more arguments from FILE.
+)";
+
+void run(const arguments& command_line) {
+  const options request = parse_options(expand_response_files(command_line));
+  if (request.help) {
+    std::fputs(usage, stdout);
+    return;
+  }
+  const toolchain tools = find_toolchain(request);
+  if (request.version) {
+    std::printf("lanewise++ %s (%s)\n", LANEWISE_VERSION,
+                tools.loads_plugin ? "native vectors, CPU and NVIDIA" : "portable vectors, CPU only");
+    replace_process({tools.compiler, "--version"});
+  }
+  if (request.forwarded.empty()) throw error("no input files: see lanewise++ --help");
+
+  const arguments command = compiler_command(request, tools);
+  if (!request.dry_run) replace_process(command);
+  std::fprintf(stderr, "%s\n", join_words(command).c_str());
+}
+
+} // namespace
+} // namespace lanewise::driver
+
+int main(int argc, char** argv) {
+  try {
+    lanewise::driver::run({argv + 1, argv + argc});
+    return 0;
+  } catch (const std::exception& failure) {
+    std::fprintf(stderr, "lanewise++: error: %s\n", failure.what());
+    return 1;
+  }
+}

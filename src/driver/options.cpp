@@ -1,0 +1,155 @@
+#include "options.hpp"
+
+#include "argument_reader.hpp"
+#include "icpx_flags.hpp"
+
+#include <filesystem>
+#include <set>
+
+namespace lanewise::driver {
+namespace {
+
+bool read_own_flag(const argument_reader& flag, options& result) {
+  if (flag.is_any({"--help", "-help", "-h"})) {
+    result.help = true;
+  } else if (flag.is("--version")) {
+    result.version = true;
+  } else if (flag.is("-###")) {
+    result.dry_run = true;
+  } else if (flag.is("--header-warnings")) {
+    result.header_warnings = true;
+  } else if (flag.is("-shared-liblanewise")) {
+    result.shared_runtime = true;
+  } else if (const auto compiler = flag.value_of("--compiler")) {
+    result.compiler = *compiler;
+  } else if (const auto file = flag.value_of("--save-ptx")) {
+    result.ptx_file = *file;
+  } else {
+    return false;
+  }
+  return true;
+}
+
+/// Whether the next argument belongs to this flag, and so is neither an input nor a flag itself.
+bool takes_separate_value(const argument_reader& flag) {
+  return flag.is_any({"-B",
+                      "-D",
+                      "-I",
+                      "-L",
+                      "-MF",
+                      "-MJ",
+                      "-MQ",
+                      "-MT",
+                      "-T",
+                      "-U",
+                      "-Xassembler",
+                      "-Xlinker",
+                      "-Xpreprocessor",
+                      "-e",
+                      "-idirafter",
+                      "-imacros",
+                      "-include",
+                      "-include-pch",
+                      "-iprefix",
+                      "-iquote",
+                      "-isysroot",
+                      "-isystem",
+                      "-iwithprefix",
+                      "-l",
+                      "-mllvm",
+                      "-o",
+                      "-target",
+                      "-u",
+                      "-z",
+                      "--param",
+                      "--serialize-diagnostics",
+                      "--sysroot"});
+}
+
+/// Forwards the compiler's flags and inputs, noting those that change what lanewise++ has to add.
+class forwarder {
+public:
+  explicit forwarder(options& result) : m_result(result) {}
+
+  void read(argument_reader& argument) {
+    if (argument.is("-") || !argument.is("-*")) {
+      read_input(argument.current());
+    } else if (argument.is("-x*")) {
+      m_language = argument.is("-x") ? argument.take_next() : argument.current().substr(2);
+    } else {
+      read_flag(argument);
+    }
+  }
+
+private:
+  void read_flag(argument_reader& flag) {
+    m_result.syntax_only |= flag.is("-fsyntax-only");
+    m_result.stops_before_link |= flag.is_any({"-c", "-S", "-E", "-M", "-MM", "-fsyntax-only", "--analyze"});
+    m_result.partial_link |= flag.is("-r");
+    m_result.shared_runtime |= flag.is_any({"-shared", "--shared"});
+    m_result.sets_linker |= flag.is_any({"-fuse-ld=*", "--ld-path=*"});
+    m_result.sets_processor |= flag.is_any({"-march=*", "-mcpu=*", "-target", "--target=*"});
+
+    const bool names_output = flag.is("-o*");
+    m_result.forwarded.push_back(flag.current());
+    if (takes_separate_value(flag)) {
+      m_result.forwarded.push_back(flag.take_next());
+      if (names_output) m_result.output = flag.current();
+    } else if (names_output) {
+      m_result.output = flag.current().substr(2);
+    }
+  }
+
+  void read_input(const std::string& path) {
+    static const std::set<std::string> source_extensions = {".C",  ".CPP", ".c",   ".c++", ".cc",
+                                                            ".cp", ".cpp", ".cxx", ".ii"};
+    static const std::set<std::string> header_extensions = {".H", ".h", ".hh", ".hpp", ".hxx"};
+
+    const std::string extension = std::filesystem::path(path).extension();
+    std::string language = m_language;
+    if (language == "none" && (extension == ".sycl" || path == "-")) language = "c++";
+    // A -x goes out only in front of an input, as compilers warn about one that follows the last.
+    if (language != m_forwarded_language) append(m_result.forwarded, {"-x", language});
+    m_forwarded_language = language;
+    m_result.forwarded.push_back(path);
+
+    const bool by_extension = language == "none";
+    const bool is_header = by_extension ? header_extensions.count(extension) != 0 : language == "c++-header";
+    const bool is_source =
+        by_extension ? source_extensions.count(extension) != 0 : starts_with(language, "c");
+    m_result.stops_before_link |= is_header;
+    m_result.compiles_c |= language == "c";
+    ++(is_header || is_source ? m_result.sources : m_result.linker_inputs);
+  }
+
+  options& m_result;
+  std::string m_language = "none";
+  std::string m_forwarded_language = "none";
+};
+
+void reject_contradictions(const options& result) {
+  if (result.device_only && !result.syntax_only)
+    throw error("'-fsycl-device-only' is not supported, as host and device code are compiled in one pass; "
+                "use -fsycl-targets=nvptx64-nvidia-cuda --save-ptx=FILE to see the device code");
+  if (result.ptx_file.empty()) return;
+  if (!result.embed_ptx)
+    throw error("'--save-ptx' has no PTX to save: add -fsycl-targets=nvptx64-nvidia-cuda");
+  if (result.sources != 1)
+    throw error("'--save-ptx' needs exactly one source file, but " + std::to_string(result.sources) +
+                " were given: compile each one with -c and a --save-ptx of its own");
+}
+
+} // namespace
+
+options parse_options(const arguments& command_line) {
+  options result;
+  forwarder compiler_arguments(result);
+  for (argument_reader argument(command_line); !argument.done(); argument.advance()) {
+    if (!read_own_flag(argument, result) && !read_icpx_flag(argument, result))
+      compiler_arguments.read(argument);
+  }
+  reject_contradictions(result);
+  return result;
+}
+
+} // namespace lanewise::driver

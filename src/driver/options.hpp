@@ -1,0 +1,63 @@
+// What a lanewise++ command line asks for.
+#pragma once
+
+#include <stdexcept>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace lanewise::driver {
+
+using arguments = std::vector<std::string>;
+
+/// A mistake in how lanewise++ was called or installed. The text names the cause and the fix.
+class error : public std::runtime_error {
+public:
+  using runtime_error::runtime_error;
+};
+
+struct options {
+  /// The inputs, and the flags that are the compiler's business, in their original order.
+  arguments forwarded;
+
+  std::string compiler;
+  std::string output;
+  std::string ptx_file;
+  std::string libdevice;
+  int sources = 0;
+  int linker_inputs = 0;
+
+  bool help = false;
+  bool version = false;
+  bool dry_run = false;
+  bool header_warnings = false;
+  bool embed_ptx = false;
+  bool stateless_memory = true;
+  /// `-fsycl-link` or `-fsycl-device-only`, which make icpx produce device code alone.
+  bool device_link = false;
+  bool device_only = false;
+
+  bool syntax_only = false;
+  bool stops_before_link = false;
+  /// A relocatable link, whose result meets the runtime in a later one.
+  bool partial_link = false;
+  bool shared_runtime = false;
+  bool sets_linker = false;
+  bool sets_processor = false;
+  bool compiles_c = false;
+
+  bool links_runtime() const { return !stops_before_link && !partial_link && sources + linker_inputs > 0; }
+};
+
+/// Sorts a command line whose response files have been expanded.
+options parse_options(const arguments& command_line);
+
+inline bool starts_with(std::string_view text, std::string_view prefix) {
+  return text.substr(0, prefix.size()) == prefix;
+}
+
+inline void append(arguments& list, const arguments& more) {
+  list.insert(list.end(), more.begin(), more.end());
+}
+
+} // namespace lanewise::driver

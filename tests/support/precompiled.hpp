@@ -1,0 +1,6 @@
+// What nearly every test includes.
+#pragma once
+
+#include <sycl/sycl.hpp>
+
+#include <gtest/gtest.h>
