@@ -14,7 +14,9 @@ endif()
 
 # Everything that lanewise++ needs.
 add_custom_target(lanewise_toolchain)
-add_dependencies(lanewise_toolchain lanewise_driver lanewise_static lanewise_shared ${LANEWISE_PLUGIN_TARGETS})
+if(TARGET lanewise_static)
+  add_dependencies(lanewise_toolchain lanewise_driver lanewise_static lanewise_shared ${LANEWISE_PLUGIN_TARGETS})
+endif()
 
 # ccache sees only lanewise++, so it is told about what lies behind: the plugin, the compilers' versions and
 # what -march=native means here.

@@ -12,6 +12,8 @@ constexpr const char* this_processor = "-mcpu=native";
 arguments language_flags(const options& request, const toolchain& tools) {
   // Wide vectors cross only inlined calls, so notes about their calling convention are noise.
   arguments flags = {"-O2", "-ffp-contract=fast", "-fno-math-errno", "-Wno-psabi", "-pthread"};
+  // ESIMD frames can be large enough to jump over a work-item's guard page.
+  flags.emplace_back("-fstack-clash-protection");
   if (!request.compiles_c) flags.emplace_back("-std=c++17");
   if (!request.sets_processor) flags.emplace_back(this_processor);
   flags.emplace_back("-DSYCL_LANGUAGE_VERSION=202012L");

@@ -1,0 +1,78 @@
+#pragma once
+
+#include <lanewise/detail/array_operators.hpp>
+
+#include <cstddef>
+#include <cstdint>
+
+namespace sycl {
+
+template <typename DataT, std::size_t NumElements>
+class marray
+    : public lanewise::detail::array_operators::base<marray<DataT, NumElements>, DataT, NumElements == 1> {
+  static_assert(NumElements > 0, "an marray needs at least one element");
+
+public:
+  using value_type = DataT;
+  using reference = DataT&;
+  using const_reference = const DataT&;
+  using iterator = DataT*;
+  using const_iterator = const DataT*;
+
+  constexpr marray() = default;
+  explicit constexpr marray(const DataT& value) { *this = value; }
+  template <typename... Args,
+            lanewise::detail::require<(sizeof...(Args) > 1 || NumElements == 1) &&
+                                      lanewise::detail::fills<DataT, NumElements, Args...>> = 0>
+  constexpr marray(const Args&... parts) {
+    DataT* next = m_elements;
+    ((next = lanewise::detail::append_elements(next, parts)), ...);
+  }
+
+  constexpr marray& operator=(const DataT& value) {
+    for (DataT& element : m_elements) element = value;
+    return *this;
+  }
+
+  static constexpr std::size_t size() noexcept { return NumElements; }
+  constexpr reference operator[](std::size_t index) { return m_elements[index]; }
+  constexpr const_reference operator[](std::size_t index) const { return m_elements[index]; }
+  constexpr iterator begin() { return m_elements; }
+  constexpr const_iterator begin() const { return m_elements; }
+  constexpr iterator end() { return m_elements + NumElements; }
+  constexpr const_iterator end() const { return m_elements + NumElements; }
+
+private:
+  DataT m_elements[NumElements] = {};
+};
+
+template <typename T, typename... U> marray(T, U...) -> marray<T, sizeof...(U) + 1>;
+
+#define LANEWISE_MARRAY_ALIASES(name, T)                                                                     \
+  using name##2 = marray<T, 2>;                                                                              \
+  using name##3 = marray<T, 3>;                                                                              \
+  using name##4 = marray<T, 4>;                                                                              \
+  using name##8 = marray<T, 8>;                                                                              \
+  using name##16 = marray<T, 16>;
+LANEWISE_MARRAY_ALIASES(mbool, bool)
+LANEWISE_MARRAY_ALIASES(mchar, std::int8_t)
+LANEWISE_MARRAY_ALIASES(muchar, std::uint8_t)
+LANEWISE_MARRAY_ALIASES(mshort, std::int16_t)
+LANEWISE_MARRAY_ALIASES(mushort, std::uint16_t)
+LANEWISE_MARRAY_ALIASES(mint, std::int32_t)
+LANEWISE_MARRAY_ALIASES(muint, std::uint32_t)
+LANEWISE_MARRAY_ALIASES(mlong, std::int64_t)
+LANEWISE_MARRAY_ALIASES(mulong, std::uint64_t)
+LANEWISE_MARRAY_ALIASES(mhalf, half)
+LANEWISE_MARRAY_ALIASES(mfloat, float)
+LANEWISE_MARRAY_ALIASES(mdouble, double)
+#undef LANEWISE_MARRAY_ALIASES
+
+} // namespace sycl
+
+template <typename T, std::size_t Size> struct lanewise::detail::array_traits<sycl::marray<T, Size>> {
+  using element = T;
+  static constexpr std::size_t size = Size;
+  template <typename U> using with = sycl::marray<U, Size>;
+  static constexpr bool truth = true;
+};

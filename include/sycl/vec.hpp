@@ -1,0 +1,93 @@
+#pragma once
+
+#include <lanewise/detail/swizzle.hpp>
+
+#include <cstddef>
+#include <cstdint>
+#include <type_traits>
+
+namespace sycl {
+
+struct elem {
+  static constexpr int x = 0, y = 1, z = 2, w = 3;
+  static constexpr int r = 0, g = 1, b = 2, a = 3;
+  static constexpr int s0 = 0, s1 = 1, s2 = 2, s3 = 3, s4 = 4, s5 = 5, s6 = 6, s7 = 7;
+  static constexpr int s8 = 8, s9 = 9, sA = 10, sB = 11, sC = 12, sD = 13, sE = 14, sF = 15;
+};
+
+template <typename DataT, int NumElements>
+class vec : public lanewise::detail::vec_views::interface<vec<DataT, NumElements>, DataT, NumElements> {
+  static_assert((NumElements >= 1 && NumElements <= 4) || NumElements == 8 || NumElements == 16,
+                "a vec has 1, 2, 3, 4, 8 or 16 elements; use marray for other sizes");
+
+  static constexpr int stored = lanewise::detail::vec_views::padded_size(NumElements);
+  static constexpr std::size_t alignment = sizeof(DataT) * stored < 64 ? sizeof(DataT) * stored : 64;
+
+  /// A vector changes its element type only through convert().
+  template <typename Part> static constexpr bool keeps_type() {
+    if constexpr (lanewise::detail::array_traits<Part>::size > 1) {
+      return std::is_same_v<lanewise::detail::element_of<Part>, DataT>;
+    } else {
+      return true;
+    }
+  }
+
+  template <typename T, int... Indexes> static constexpr auto view_of(T* elements) {
+    static_assert(((Indexes >= 0 && Indexes < stored) && ...), "a swizzle index lies outside the vector");
+    return lanewise::detail::vec_views::view<T, Indexes...>(elements);
+  }
+
+public:
+  vec() = default;
+  explicit constexpr vec(const DataT& value) : m_elements{} { *this = value; }
+  template <typename... Args,
+            lanewise::detail::require<lanewise::detail::fills<DataT, NumElements, Args...> &&
+                                      (keeps_type<Args>() && ...)> = 0>
+  constexpr vec(const Args&... parts) : m_elements{} {
+    DataT* next = m_elements;
+    ((next = lanewise::detail::append_elements(next, parts)), ...);
+  }
+
+  template <typename T, lanewise::detail::require<std::is_convertible_v<T, DataT>> = 0>
+  constexpr vec& operator=(const T& value) {
+    const auto converted = static_cast<DataT>(value);
+    for (DataT& element : m_elements) element = converted;
+    return *this;
+  }
+
+  constexpr DataT& operator[](int index) { return m_elements[index]; }
+  constexpr const DataT& operator[](int index) const { return m_elements[index]; }
+
+  template <int... Indexes> constexpr auto swizzle() { return view_of<DataT, Indexes...>(m_elements); }
+  template <int... Indexes> constexpr auto swizzle() const {
+    return view_of<const DataT, Indexes...>(m_elements);
+  }
+
+private:
+  alignas(alignment) DataT m_elements[stored];
+};
+
+template <typename T, typename... U, lanewise::detail::require<(std::is_same_v<T, U> && ...)> = 0>
+vec(T, U...) -> vec<T, sizeof...(U) + 1>;
+
+#define LANEWISE_VEC_ALIASES(name, T)                                                                        \
+  using name##2 = vec<T, 2>;                                                                                 \
+  using name##3 = vec<T, 3>;                                                                                 \
+  using name##4 = vec<T, 4>;                                                                                 \
+  using name##8 = vec<T, 8>;                                                                                 \
+  using name##16 = vec<T, 16>;
+LANEWISE_VEC_ALIASES(char, std::int8_t)
+LANEWISE_VEC_ALIASES(schar, std::int8_t)
+LANEWISE_VEC_ALIASES(uchar, std::uint8_t)
+LANEWISE_VEC_ALIASES(short, std::int16_t)
+LANEWISE_VEC_ALIASES(ushort, std::uint16_t)
+LANEWISE_VEC_ALIASES(int, std::int32_t)
+LANEWISE_VEC_ALIASES(uint, std::uint32_t)
+LANEWISE_VEC_ALIASES(long, std::int64_t)
+LANEWISE_VEC_ALIASES(ulong, std::uint64_t)
+LANEWISE_VEC_ALIASES(half, half)
+LANEWISE_VEC_ALIASES(float, float)
+LANEWISE_VEC_ALIASES(double, double)
+#undef LANEWISE_VEC_ALIASES
+
+} // namespace sycl
