@@ -33,9 +33,53 @@ struct work_item {
 /// Runs one work-item. This is the root from which the plugin extracts a kernel, and what a fiber starts in.
 using item_function = void (*)(const void* closure, const work_item& item);
 
+/// What a kernel, or the `SYCL_EXTERNAL` functions of a translation unit, need from a GPU launch.
+struct gpu_needs {
+  enum flag : std::uint32_t {
+    /// Reaches SLM or a collective of its work-group, so each group needs a block of its own.
+    cooperates = 1U << 0,
+    group_scratch = 1U << 1,
+    split_barriers = 1U << 2,
+    named_barriers = 1U << 3,
+    /// Calls into another translation unit, whose needs add to these.
+    imports = 1U << 4,
+    /// The closure is too large for a kernel parameter, which holds its address instead.
+    closure_in_memory = 1U << 5,
+  };
+
+  std::uint32_t flags;
+  /// The SLM that `slm_init` and `slm_allocator` may reserve.
+  std::uint32_t slm_bytes;
+  /// Zero unless recursion or an indirect call hides the stack's depth from the GPU's driver.
+  std::uint32_t stack_bytes;
+};
+
+struct gpu_image;
+
+/// A `SYCL_EXTERNAL` function that an image calls and does not define.
+struct gpu_import {
+  const char* name;
+  /// Filled in by the host's linker. Null when the definition was not built for the GPU.
+  const gpu_image* image;
+};
+
+/// The initial value of an `ESIMD_PRIVATE` variable, which a constructor on the host may have computed.
+struct gpu_variable {
+  const char* symbol;
+  const void* value;
+  std::size_t bytes;
+};
+
 /// The GPU code of one translation unit.
 struct gpu_image {
   const char* ptx;
+  /// Of the PTX. Unlike the image's address, it is not reused once a library is unloaded.
+  std::uint64_t hash;
+  const gpu_import* imports;
+  std::size_t import_count;
+  const gpu_variable* variables;
+  std::size_t variable_count;
+  gpu_needs exported_needs;
 };
 
 /// What the plugin learned about a kernel. The plugin emits these, so it mirrors this layout.
@@ -44,8 +88,6 @@ struct compiled_kernel {
     esimd = 1U << 0,
     /// Reaches an `ESIMD_PRIVATE` variable, or code in another translation unit that might.
     private_variables = 1U << 1,
-    /// Reaches SLM or a collective of its work-group on the GPU, so each group needs a block of its own.
-    cooperates = 1U << 2,
   };
 
   std::uint32_t flags;
@@ -53,8 +95,7 @@ struct compiled_kernel {
   std::uint32_t sub_group_size;
   /// From `reqd_work_group_size`, in launch_shape's order, or zeros.
   std::uint32_t group_size[3];
-  /// The SLM that `slm_init` and `slm_allocator` may reserve on the GPU.
-  std::uint32_t slm_bytes;
+  gpu_needs gpu;
   /// Null when the kernel was built for the CPU alone.
   const gpu_image* image;
   const char* entry_name;

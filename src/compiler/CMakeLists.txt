@@ -1,0 +1,20 @@
+add_library(lanewise_plugin MODULE
+  Pipeline.cpp
+  attributes/FrontEnd.cpp
+  attributes/KernelAttributes.cpp
+  extract/Annotations.cpp
+  extract/Descriptors.cpp
+  extract/Host.cpp
+  extract/Kernels.cpp
+  extract/Reach.cpp)
+target_include_directories(lanewise_plugin PRIVATE "${PROJECT_SOURCE_DIR}/include" "${PROJECT_SOURCE_DIR}/src")
+target_link_libraries(lanewise_plugin PRIVATE lanewise_llvm ${CMAKE_DL_LIBS})
+# Nearly all of the plugin's time is spent inside libLLVM, so optimising it would only slow this build.
+target_compile_options(lanewise_plugin PRIVATE -O0 -g0 -fno-exceptions)
+target_precompile_headers(lanewise_plugin PRIVATE
+  <llvm/IR/IRBuilder.h> <llvm/IR/InstIterator.h> <llvm/IR/IntrinsicInst.h> <llvm/IR/Module.h>)
+set_source_files_properties(attributes/FrontEnd.cpp attributes/KernelAttributes.cpp
+  PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
+set_target_properties(lanewise_plugin PROPERTIES
+  PREFIX "" OUTPUT_NAME plugin LIBRARY_OUTPUT_DIRECTORY "${LANEWISE_PLUGIN_DIR}"
+  CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)

@@ -1,0 +1,23 @@
+// The annotations through which the headers and the front end speak to the passes.
+#pragma once
+
+#include <llvm/ADT/StringRef.h>
+
+namespace lanewise::annotation {
+
+inline constexpr llvm::StringLiteral Prefix = "lanewise.";
+inline constexpr llvm::StringLiteral Esimd = "lanewise.esimd";
+inline constexpr llvm::StringLiteral External = "lanewise.external";
+inline constexpr llvm::StringLiteral GroupSize = "lanewise.group_size";
+inline constexpr llvm::StringLiteral Private = "lanewise.private";
+inline constexpr llvm::StringLiteral SubGroupSize = "lanewise.sub_group_size";
+
+/// The annotation that the attribute `sycl::Name` or `intel::Name` becomes, or an empty string.
+inline llvm::StringRef forAttribute(llvm::StringRef Name) {
+  if (Name == "sycl_explicit_simd") return Esimd;
+  if (Name == "reqd_work_group_size") return GroupSize;
+  if (Name == "reqd_sub_group_size") return SubGroupSize;
+  return {};
+}
+
+} // namespace lanewise::annotation

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <llvm/ADT/DenseMap.h>
+#include <llvm/ADT/SetVector.h>
+#include <llvm/IR/Module.h>
+
+namespace lanewise {
+
+/// What the source said about functions and variables.
+struct Annotations {
+  llvm::DenseSet<const llvm::GlobalValue*> Esimd;
+  llvm::SetVector<llvm::Function*> External;
+  llvm::SetVector<llvm::GlobalVariable*> Private;
+  llvm::DenseMap<const llvm::GlobalValue*, llvm::SmallVector<uint32_t, 3>> SubGroupSize;
+  llvm::DenseMap<const llvm::GlobalValue*, llvm::SmallVector<uint32_t, 3>> GroupSize;
+};
+
+/// Reads Lanewise's annotations and removes them, as they would keep inlined functions alive.
+Annotations takeAnnotations(llvm::Module& M);
+
+} // namespace lanewise

@@ -1,0 +1,25 @@
+#pragma once
+
+#include "compiler/extract/Kernels.h"
+
+namespace lanewise {
+
+/// A translation unit's GPU code, and its ties to the host's module.
+struct GpuImage {
+  struct Variable {
+    std::string Symbol;
+    llvm::GlobalVariable* Host;
+  };
+
+  /// Empty when nothing was compiled for the GPU.
+  std::string Ptx;
+  std::vector<llvm::Function*> Imports;
+  std::vector<llvm::Function*> Exports;
+  std::vector<Variable> Variables;
+  detail::gpu_needs ExportedNeeds{};
+};
+
+/// Emits the structures of <lanewise/detail/kernel.hpp> and puts their addresses in place of the markers.
+void emitDescriptors(llvm::Module& M, llvm::ArrayRef<Kernel> Kernels, const GpuImage& Image);
+
+} // namespace lanewise
