@@ -1,0 +1,111 @@
+// Access with one address for each lane.
+#pragma once
+
+#include <lanewise/memory/place.hpp>
+#include <lanewise/vector/composite.hpp>
+
+namespace lanewise::memory {
+
+/// Lane i addresses byte `start + offsets[i]` of a place, if it is enabled.
+template <typename Offset, int N> struct addresses {
+  vector::lanes<Offset, N> offsets;
+  vector::mask<N> enabled;
+  std::uint64_t start = 0;
+};
+
+/// The operands of a primitive, for the lanes that may touch memory.
+template <typename Offset, int N> struct resolved {
+  char* base;
+  vector::lanes<Offset, N> offsets;
+  vector::mask<N> enabled;
+};
+
+/// Addresses the element that lies `skip` bytes past each lane's address.
+template <typename T, space Space, typename Offset, int N>
+LANEWISE_INLINE auto resolve(const place<Space>& where, const addresses<Offset, N>& at,
+                             std::uint32_t skip = 0) {
+  using vector::binary_op;
+  if constexpr (Space == space::usm) {
+    return resolved<Offset, N>{vector::portable::address_at(where.base, at.start + skip), at.offsets,
+                               at.enabled};
+  } else {
+    using wide = std::conditional_t<Space == space::slm, std::uint32_t, std::uint64_t>;
+    const auto offsets = vector::binary<binary_op::add>(
+        vector::convert<wide>(at.offsets), vector::broadcast<N>(static_cast<wide>(at.start + skip)));
+    if constexpr (Space == space::slm) {
+      return resolved<wide, N>{where.base, offsets, at.enabled};
+    } else {
+      const wide end = where.bytes < sizeof(T) ? 0 : where.bytes - sizeof(T) + 1;
+      const auto inside = vector::compare<vector::compare_op::lt>(offsets, vector::broadcast<N>(end));
+      return resolved<wide, N>{where.base, offsets, vector::blend(at.enabled, inside, vector::mask<N>{})};
+    }
+  }
+}
+
+/// One element from each address, `skip` bytes on. Disabled lanes take `otherwise`.
+template <typename Terms, space Space, typename T, typename Offset, int N>
+LANEWISE_INLINE vector::lanes<T, N> gather_element(const place<Space>& where, const addresses<Offset, N>& at,
+                                                   std::uint32_t skip, const vector::lanes<T, N>& otherwise) {
+  before_load<Terms>();
+  const auto target = resolve<T>(where, at, skip);
+  if constexpr (Space == space::buffer) {
+    const auto zero_beyond = vector::blend(at.enabled, vector::lanes<T, N>{}, otherwise);
+    return vector::gather(target.base, target.offsets, target.enabled, zero_beyond);
+  } else {
+    return vector::gather(target.base, target.offsets, target.enabled, otherwise);
+  }
+}
+
+template <typename Terms, space Space, typename T, typename Offset, int N>
+LANEWISE_INLINE void scatter_element(const place<Space>& where, const addresses<Offset, N>& at,
+                                     std::uint32_t skip, const vector::lanes<T, N>& values) {
+  const auto target = resolve<T>(where, at, skip);
+  vector::scatter(target.base, target.offsets, target.enabled, values);
+}
+
+/// With several elements at each address, element k of address j is lane `k * N + j`.
+template <typename Terms, space Space, typename T, typename Offset, int N, int Total>
+LANEWISE_INLINE vector::lanes<T, Total> gather(const place<Space>& where, const addresses<Offset, N>& at,
+                                               const vector::lanes<T, Total>& otherwise) {
+  vector::lanes<T, Total> result;
+  for (int k = 0; k < Total / N; ++k) {
+    vector::place(result, k * N,
+                  gather_element<Terms>(where, at, k * sizeof(T), vector::slice<N>(otherwise, k * N)));
+  }
+  return result;
+}
+
+template <typename Terms, space Space, typename T, typename Offset, int N, int Total>
+LANEWISE_INLINE void scatter(const place<Space>& where, const addresses<Offset, N>& at,
+                             const vector::lanes<T, Total>& values) {
+  for (int k = 0; k < Total / N; ++k) {
+    scatter_element<Terms>(where, at, k * sizeof(T), vector::slice<N>(values, k * N));
+  }
+}
+
+template <vector::atomic_op Op, typename Terms, space Space, typename T, typename Offset, int N>
+LANEWISE_INLINE vector::lanes<T, N> atomic(const place<Space>& where, const addresses<Offset, N>& at,
+                                           const vector::lanes<T, N>& operand,
+                                           const vector::lanes<T, N>& expected) {
+  const auto target = resolve<T>(where, at);
+  return vector::atomic<Op>(target.base, target.offsets, target.enabled, operand, expected);
+}
+
+/// The enabled lanes, in order, address consecutive elements from byte `start`.
+template <typename T, int N>
+LANEWISE_INLINE addresses<std::uint32_t, N> packed_addresses(const vector::mask<N>& enabled,
+                                                             std::uint64_t start) {
+  const auto size = vector::broadcast<N>(std::uint32_t{sizeof(T)});
+  return {vector::binary<vector::binary_op::mul>(vector::rank(enabled), size), enabled, start};
+}
+
+/// A hint: the bytes need not exist.
+template <space Space, typename Offset, int N>
+LANEWISE_INLINE void prefetch(const place<Space>& where, const addresses<Offset, N>& at) {
+  const char* const base = vector::portable::address_at(where.base, at.start);
+  for (int i = 0; i < N; ++i) {
+    if (at.enabled.lane[i] != 0) __builtin_prefetch(vector::portable::address_at(base, at.offsets.lane[i]));
+  }
+}
+
+} // namespace lanewise::memory
