@@ -1,0 +1,4 @@
+// Older programs leave out the sycl/ folder.
+#pragma once
+
+#include <sycl/ext/intel/esimd.hpp>

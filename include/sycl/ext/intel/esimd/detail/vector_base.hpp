@@ -1,0 +1,122 @@
+// What simd and simd_mask share beyond a view: they own their elements.
+#pragma once
+
+#include <lanewise/memory/block.hpp>
+#include <sycl/ext/intel/esimd/detail/arguments.hpp>
+#include <sycl/ext/intel/esimd/simd_view.hpp>
+
+namespace sycl::ext::intel::esimd::detail {
+
+/// Programs count on a vector's size being rounded up to a power of two.
+template <typename Lanes, std::size_t Padding> struct padded {
+  padded() = default;
+  LANEWISE_INLINE constexpr padded(const Lanes& initial) : values(initial), padding{} {}
+  Lanes values;
+  char padding[Padding];
+};
+template <typename Lanes> struct padded<Lanes, 0> {
+  Lanes values;
+};
+
+template <typename T, int N, typename Self> class vector_base : public vector_interface<Self> {
+  static_assert(is_element<T>,
+                "a simd's elements must be integers, float, double, half, bfloat16 or tfloat32");
+  static_assert(N > 0, "a simd must have at least one element");
+
+  using lanes = lanes_t<T, N>;
+  using raw = raw_vector<raw_element_t<T>, N>;
+  static constexpr std::size_t bytes = sizeof(T) * vector::ceil_power_of_two(N);
+  template <action What, typename... Arguments>
+  using copy_terms = decltype(terms_for<What, options_in<Arguments...>, T, N, sizeof(T)>());
+
+  LANEWISE_INLINE Self& self() { return static_cast<Self&>(*this); }
+
+public:
+  vector_base() = default;
+  LANEWISE_INLINE constexpr vector_base(const lanes& values) : m_storage{values} {}
+
+  template <typename Raw, std::enable_if_t<std::is_same_v<Raw, typename raw::type>, int> = 0>
+  LANEWISE_INLINE vector_base(const Raw& values) {
+    m_storage.values = vector::read_region<format_t<T>, vector::line<N>>(&values);
+  }
+
+  /// A short list leaves the rest zero.
+  template <int Count, std::enable_if_t<Count <= N, int> = 0>
+  LANEWISE_INLINE constexpr vector_base(const T (&&values)[Count]) : m_storage{} {
+    for (int i = 0; i < Count; ++i) m_storage.values.lane[i] = to_format(values[i]);
+  }
+
+  friend LANEWISE_INLINE constexpr const lanes& lanes_of(const vector_base& vector) {
+    return vector.m_storage.values;
+  }
+
+  LANEWISE_INLINE Self& write(const Self& source) { return self() = source; }
+  LANEWISE_INLINE typename raw::stored& data_ref() {
+    return reinterpret_cast<typename raw::stored&>(m_storage);
+  }
+
+  template <typename U>
+  LANEWISE_INLINE simd_view<Self, typename cast_1d<U, sizeof(lanes)>::type> bit_cast_view() & {
+    return {self(), typename cast_1d<U, sizeof(lanes)>::type{}};
+  }
+  template <typename U, int Height, int Width> LANEWISE_INLINE auto bit_cast_view() & {
+    using region = typename cast_2d<U, Height, Width, sizeof(lanes)>::type;
+    return simd_view<Self, region>(self(), region{});
+  }
+
+  template <int Size, int Stride>
+  LANEWISE_INLINE simd_view<Self, region1d_t<T, Size, Stride>> select(int offset = 0) & {
+    check_select<Size, Stride, N>();
+    return {self(), region1d_t<T, Size, Stride>(offset)};
+  }
+  /// A temporary cannot be viewed, so this copies.
+  template <int Size, int Stride> LANEWISE_INLINE rebind_t<Self, T, Size> select(int offset = 0) const& {
+    return const_cast<vector_base&>(*this).template select<Size, Stride>(offset).read();
+  }
+
+  LANEWISE_INLINE simd_view<Self, region1d_scalar_t<T>> operator[](int index) { return select<1, 1>(index); }
+  LANEWISE_INLINE T operator[](int index) const { return const_cast<vector_base&>(*this)[index]; }
+
+  template <int Size>
+  LANEWISE_INLINE rebind_t<Self, T, Size> iselect(const simd<std::uint16_t, Size>& indices) const {
+    return vector::permute(m_storage.values, lanes_of(indices));
+  }
+  LANEWISE_INLINE void iupdate(std::uint16_t index, T value) { (*this)[index] = value; }
+  template <int Size>
+  LANEWISE_INLINE void iupdate(const simd<std::uint16_t, Size>& indices,
+                               const std::enable_if_t<Size != 0, rebind_t<Self, T, Size>>& values,
+                               const simd_mask<Size + 0>& mask) {
+    for (int i = 0; i < Size; ++i) {
+      if (mask[i] != 0) iupdate(indices[i], values[i]);
+    }
+  }
+
+  // copy_from and copy_to take (pointer) or (accessor, byte offset), and then an alignment flag or
+  // properties. Their template arguments once tuned the messages that were sent, and are ignored.
+
+  template <typename Flag = void, int ChunkSize = 0, typename Memory, typename... Rest, if_memory<Memory> = 0>
+  LANEWISE_INLINE void copy_from(const Memory& source, const Rest&... rest) {
+    m_storage.values = memory::load_block<format_t<T>, N, copy_terms<action::load, Rest...>>(
+        place_for<T, action::load>(source), offset_for<Memory>(operand_at<0>(rest...)));
+  }
+  template <int ChunkSize, typename... Arguments>
+  LANEWISE_INLINE void copy_from(const Arguments&... arguments) {
+    copy_from(arguments...);
+  }
+
+  template <typename Flag = void, int ChunkSize = 0, typename Memory, typename... Rest, if_memory<Memory> = 0>
+  LANEWISE_INLINE void copy_to(const Memory& target, const Rest&... rest) const {
+    memory::store_block<copy_terms<action::store, Rest...>>(
+        place_for<T, action::store>(target), offset_for<Memory>(operand_at<0>(rest...)), m_storage.values);
+  }
+  template <int ChunkSize, typename... Arguments>
+  LANEWISE_INLINE void copy_to(const Arguments&... arguments) const {
+    copy_to(arguments...);
+  }
+
+private:
+  /// Aligned for any element type, as bit_cast_view may show it as one.
+  alignas(bytes < 8 ? bytes : 8) padded<lanes, bytes - sizeof(lanes)> m_storage;
+};
+
+} // namespace sycl::ext::intel::esimd::detail

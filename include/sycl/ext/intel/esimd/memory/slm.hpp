@@ -1,0 +1,33 @@
+// Reserves shared local memory.
+#pragma once
+
+#include <lanewise/detail/builtins.hpp>
+
+namespace sycl::ext::intel::esimd {
+
+LANEWISE_INLINE void slm_init(std::uint32_t bytes) { lanewise_slm_init(bytes); }
+
+template <std::uint32_t Bytes> LANEWISE_INLINE void slm_init() {
+  static_assert(Bytes <= lanewise::detail::max_slm_bytes,
+                "slm-size-exceeded: no device has more than 128 KiB of SLM");
+  lanewise_slm_init(Bytes);
+}
+
+/// Holds a block of SLM, above slm_init's and those of the enclosing scopes, for its lifetime.
+template <int Bytes> class slm_allocator {
+  static_assert(Bytes >= 0 && Bytes <= lanewise::detail::max_slm_bytes,
+                "slm-size-exceeded: no device has more than 128 KiB of SLM");
+
+public:
+  LANEWISE_INLINE slm_allocator() : m_offset(lanewise_slm_push(Bytes)) {}
+  LANEWISE_INLINE ~slm_allocator() { lanewise_slm_pop(m_offset); }
+  slm_allocator(const slm_allocator&) = delete;
+  slm_allocator& operator=(const slm_allocator&) = delete;
+
+  LANEWISE_INLINE int get_offset() const { return static_cast<int>(m_offset); }
+
+private:
+  std::uint32_t m_offset;
+};
+
+} // namespace sycl::ext::intel::esimd

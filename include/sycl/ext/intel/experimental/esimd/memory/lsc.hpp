@@ -1,0 +1,150 @@
+// The `lsc_` forms of the block, scattered and atomic operations. They take the same arguments as the plain
+// forms, but their cache hints are template arguments, and a gather's first number is the elements per
+// address.
+#pragma once
+
+#include <sycl/ext/intel/esimd/memory.hpp>
+#include <sycl/ext/intel/experimental/esimd/common.hpp>
+
+namespace sycl::ext::intel::esimd::detail {
+
+using experimental::esimd::lsc_data_size;
+
+template <cache_hint L1, cache_hint L2, typename... Arguments>
+using lsc_options = options<typename options_in<Arguments...>::flag, L1, L2, true>;
+
+/// The type that an element of type T has in memory.
+template <typename T, lsc_data_size Size> struct lsc_stored {
+  static_assert(Size != lsc_data_size::u16u32h,
+                "lsc_data_size::u16u32h is not supported: use u16u32 and a shift");
+  static constexpr std::size_t sizes[] = {sizeof(T), 1, 2, 4, 8, 1, 2, 2};
+  static constexpr std::size_t bytes = sizes[static_cast<int>(Size)];
+  using type = std::conditional_t<bytes == sizeof(T), T, vector::unsigned_of<bytes>>;
+};
+
+template <int Elements> constexpr void check_lsc_elements() {
+  static_assert(is_lsc_count(Elements), "the elements per address must be 1, 2, 3, 4, 8, 16, 32 or 64");
+}
+
+} // namespace sycl::ext::intel::esimd::detail
+
+namespace sycl::ext::intel::experimental::esimd {
+namespace detail {
+using namespace intel::esimd::detail;
+}
+
+#define LANEWISE_LSC_PARAMETERS                                                                              \
+  lsc_data_size Size = lsc_data_size::default_size, cache_hint L1 = cache_hint::none,                        \
+                cache_hint L2 = cache_hint::none
+
+template <typename T = detail::unstated, int Elements = 1, LANEWISE_LSC_PARAMETERS, int N = 0,
+          typename... Named, typename Memory, typename Offsets, typename Mask = detail::unstated,
+          typename PassThru = detail::unstated>
+LANEWISE_INLINE auto lsc_gather(const Memory& source, const Offsets& offsets, const Mask& mask = {},
+                                const PassThru& pass_thru = {}) {
+  using element = detail::element_for<T, Memory, PassThru>;
+  detail::check_lsc_elements<Elements>();
+  constexpr int count = detail::address_count<N * Elements, Elements, Offsets, Mask, PassThru>();
+  return detail::gather_from<element, typename detail::lsc_stored<element, Size>::type, Elements,
+                             detail::lsc_options<L1, L2>>(source, detail::addresses_for<count>(offsets, mask),
+                                                          pass_thru);
+}
+
+template <typename T = detail::unstated, int Elements = 1, LANEWISE_LSC_PARAMETERS, int N = 0,
+          typename... Named, typename Memory, typename Offsets, typename Values,
+          typename Mask = detail::unstated>
+LANEWISE_INLINE void lsc_scatter(const Memory& target, const Offsets& offsets, const Values& values,
+                                 const Mask& mask = {}) {
+  using element = detail::element_for<T, Memory, Values>;
+  detail::check_lsc_elements<Elements>();
+  constexpr int count = detail::address_count<N * Elements, Elements, Offsets, Mask, Values>();
+  detail::scatter_to<element, typename detail::lsc_stored<element, Size>::type, Elements,
+                     detail::lsc_options<L1, L2>>(target, detail::addresses_for<count>(offsets, mask),
+                                                  values);
+}
+
+// With a pointer, the block forms take no offset.
+
+template <typename T = detail::unstated, int N = 0, LANEWISE_LSC_PARAMETERS, typename... Named,
+          typename Memory, typename... Rest>
+LANEWISE_INLINE auto lsc_block_load(const Memory& source, const Rest&... rest) {
+  constexpr int first = detail::is_accessor<Memory> || detail::is_slm<Memory> ? 1 : 0;
+  return detail::load_block<T, N, detail::lsc_options<L1, L2, Rest...>>(
+      source, detail::operand_at<first - 1>(rest...), detail::operand_at<first>(rest...),
+      detail::operand_at<first + 1>(rest...));
+}
+
+template <typename T = detail::unstated, int N = 0, LANEWISE_LSC_PARAMETERS, typename... Named,
+          typename Memory, typename... Rest>
+LANEWISE_INLINE void lsc_block_store(const Memory& target, const Rest&... rest) {
+  constexpr int first = detail::is_accessor<Memory> || detail::is_slm<Memory> ? 1 : 0;
+  detail::store_block<T, N, detail::lsc_options<L1, L2, Rest...>>(
+      target, detail::operand_at<first - 1>(rest...), detail::operand_at<first>(rest...),
+      detail::operand_at<first + 1>(rest...));
+}
+
+/// Of a block, or of what a gather with these arguments would read.
+template <typename T = detail::unstated, int Elements = 1, LANEWISE_LSC_PARAMETERS, int N = 0,
+          typename... Named, typename Memory, typename... Rest>
+LANEWISE_INLINE void lsc_prefetch(const Memory& source, const Rest&... rest) {
+  using element = detail::element_for<T, Memory>;
+  using offsets = detail::operand_type<0, Rest...>;
+  constexpr int count = detail::first_length<N, detail::length_v<offsets>,
+                                             detail::length_v<detail::operand_type<1, Rest...>>>();
+  if constexpr (count == 0) {
+    detail::prefetch_block<element, Elements, detail::lsc_options<L1, L2>>(
+        source, detail::operand_at<0>(rest...), detail::missing);
+  } else {
+    detail::prefetch_scattered<element, count, detail::lsc_options<L1, L2>>(
+        source, detail::operand_at<0>(rest...), detail::operand_at<1>(rest...));
+  }
+}
+
+template <typename T, int Elements, lsc_data_size Size, cache_hint L1, cache_hint L2, typename Flag,
+          typename... Arguments>
+LANEWISE_INLINE void lsc_prefetch(const Arguments&... arguments) {
+  esimd::lsc_prefetch<T, Elements, Size, L1, L2, 0>(arguments...);
+}
+
+/// A compare-exchange takes the expected value first, unlike atomic_update's.
+template <intel::esimd::atomic_op Op, typename T = detail::unstated, int N = 0, LANEWISE_LSC_PARAMETERS,
+          typename... Named, typename... Arguments>
+LANEWISE_INLINE auto lsc_atomic_update(const Arguments&... arguments) {
+  return detail::update<Op, T, N, detail::lsc_options<L1, L2>, true>(arguments...);
+}
+
+#undef LANEWISE_LSC_PARAMETERS
+
+template <typename T = detail::unstated, int Elements = 1, lsc_data_size Size = lsc_data_size::default_size,
+          int N = 0, typename... Arguments>
+LANEWISE_INLINE auto lsc_slm_gather(const Arguments&... arguments) {
+  return esimd::lsc_gather<T, Elements, Size, cache_hint::none, cache_hint::none, N>(detail::slm_tag{},
+                                                                                     arguments...);
+}
+
+template <typename T = detail::unstated, int Elements = 1, lsc_data_size Size = lsc_data_size::default_size,
+          int N = 0, typename... Arguments>
+LANEWISE_INLINE void lsc_slm_scatter(const Arguments&... arguments) {
+  esimd::lsc_scatter<T, Elements, Size, cache_hint::none, cache_hint::none, N>(detail::slm_tag{},
+                                                                               arguments...);
+}
+
+template <typename T = detail::unstated, int N = 0, lsc_data_size Size = lsc_data_size::default_size,
+          typename... Named, typename... Rest>
+LANEWISE_INLINE auto lsc_slm_block_load(std::uint32_t byte_offset, const Rest&... rest) {
+  return esimd::lsc_block_load<T, N>(detail::slm_tag{}, byte_offset, rest...);
+}
+
+template <typename T = detail::unstated, int N = 0, lsc_data_size Size = lsc_data_size::default_size,
+          typename... Named, typename... Rest>
+LANEWISE_INLINE void lsc_slm_block_store(std::uint32_t byte_offset, const Rest&... rest) {
+  esimd::lsc_block_store<T, N>(detail::slm_tag{}, byte_offset, rest...);
+}
+
+template <intel::esimd::atomic_op Op, typename T = detail::unstated, int N = 0,
+          lsc_data_size Size = lsc_data_size::default_size, typename... Arguments>
+LANEWISE_INLINE auto lsc_slm_atomic_update(const Arguments&... arguments) {
+  return esimd::lsc_atomic_update<Op, T, N>(detail::slm_tag{}, arguments...);
+}
+
+} // namespace sycl::ext::intel::experimental::esimd

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <sycl/bit_cast.hpp>
+
+#include <cstdint>
+#include <iosfwd>
+
+namespace sycl::ext::intel::experimental::esimd {
+
+/// A float with 10 bits of fraction. Making one from a scalar truncates; converting a vector rounds.
+class tfloat32 {
+public:
+  tfloat32() = default;
+  constexpr tfloat32(const float& value) : m_bits(from_float(value)) {}
+
+  static constexpr std::uint32_t from_float(const float& value) {
+    return sycl::bit_cast<std::uint32_t>(value) & 0xffffe000U;
+  }
+  static constexpr float to_float(const std::uint32_t& bits) { return sycl::bit_cast<float>(bits); }
+
+  constexpr operator float() const { return to_float(m_bits); }
+  constexpr explicit operator bool() const { return to_float(m_bits) != 0; }
+  constexpr std::uint32_t raw() const { return m_bits; }
+
+  friend constexpr tfloat32 operator-(const tfloat32& value) { return -to_float(value.m_bits); }
+
+  template <typename Char, typename Traits>
+  friend std::basic_ostream<Char, Traits>& operator<<(std::basic_ostream<Char, Traits>& out,
+                                                      const tfloat32& value) {
+    return out << to_float(value.m_bits);
+  }
+
+private:
+  std::uint32_t m_bits;
+};
+
+} // namespace sycl::ext::intel::experimental::esimd
