@@ -3,10 +3,20 @@ add_library(lanewise_plugin MODULE
   attributes/FrontEnd.cpp
   attributes/KernelAttributes.cpp
   extract/Annotations.cpp
+  extract/Clone.cpp
   extract/Descriptors.cpp
   extract/Host.cpp
   extract/Kernels.cpp
-  extract/Reach.cpp)
+  extract/Provenance.cpp
+  extract/Reach.cpp
+  ptx/Entries.cpp
+  ptx/HostRuntime.cpp
+  ptx/Legality.cpp
+  ptx/Libraries.cpp
+  ptx/Math.cpp
+  ptx/Memory.cpp
+  ptx/Target.cpp
+  ptx/ThreadState.cpp)
 target_include_directories(lanewise_plugin PRIVATE "${PROJECT_SOURCE_DIR}/include" "${PROJECT_SOURCE_DIR}/src")
 target_link_libraries(lanewise_plugin PRIVATE lanewise_llvm ${CMAKE_DL_LIBS})
 # Nearly all of the plugin's time is spent inside libLLVM, so optimising it would only slow this build.

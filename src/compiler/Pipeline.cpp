@@ -1,22 +1,154 @@
 // The plugin's entry point, and all of its passes in order.
-#include "compiler/extract/Descriptors.h"
+#include "compiler/extract/Clone.h"
 #include "compiler/extract/Host.h"
+#include "compiler/ptx/Libraries.h"
+#include "compiler/ptx/Passes.h"
+#include "compiler/ptx/Target.h"
 
 #include <llvm/Passes/PassBuilder.h>
 #include <llvm/Plugins/PassPlugin.h>
+#include <llvm/Support/CommandLine.h>
 
 using namespace llvm;
 
 namespace lanewise {
 namespace {
 
+cl::opt<bool> BuildForGpu("lanewise-gpu", cl::desc("Also compile kernels to PTX"));
+cl::opt<std::string> PtxPath("lanewise-save-ptx", cl::desc("Write the PTX to this file"));
+cl::opt<std::string> DeviceLibraryPath("lanewise-device-library", cl::desc("Lanewise's device.bc"));
+cl::opt<std::string> LibdevicePath("lanewise-libdevice",
+                                   cl::desc("NVIDIA's libdevice.10.bc, or nothing to do without"));
+cl::opt<bool> PrintStages("lanewise-print-stages", cl::desc("Print the GPU's IR after each stage"));
+
+class GpuCompilation {
+public:
+  GpuCompilation(Module& Host, const PtxTarget& Target, MutableArrayRef<Kernel> Kernels,
+                 const Annotations& Marks, GpuImage& Image)
+      : Target(Target), Kernels(Kernels), Marks(Marks), Image(Image), Origins(Host),
+        Device(Target.createModule(Host)) {}
+
+  void run() {
+    extract();
+    print("extraction");
+    simplify();
+    print("simplification");
+    // Here each kernel is inlined code on whole vectors, whose built-ins are still calls: the place for a
+    // pass that spreads a work-item over several threads.
+    if (!lower()) return;
+    // The launch's parameters and the thread's state dissolve only now that the built-ins have bodies.
+    Target.optimise(*Device, "always-inline,globaldce,deadargelim,function(sroa,early-cse,instcombine<no-"
+                             "verify-fixpoint>,simplifycfg),"
+                             "cgscc(function-attrs),thinlto<O2>");
+    print("lowering");
+    Image.Ptx = Target.emit(*Device);
+  }
+
+private:
+  void extract() {
+    SmallVector<Function*> Roots(Image.Exports.begin(), Image.Exports.end());
+    for (const Kernel& K : Kernels) Roots.push_back(K.Root);
+    cloneReachable(Roots, *Device, Origins, [&](Function& F) {
+      // Whatever deletes code comes first, so that nothing in that code is objected to.
+      foldOnGpu(F, true);
+      dropInstrumentation(F);
+      lowerFailures(F, Origins);
+      lowerLibraryCalls(F);
+      markUnsupported(F, Origins);
+      useNativeMath(F);
+    });
+    // Nothing else reaches the closure or the work-item, so a kernel's stores do not make it reload them.
+    for (const Kernel& K : Kernels)
+      for (Argument& Parameter : Device->getFunction(K.Root->getName())->args())
+        Parameter.addAttr(Attribute::NoAlias);
+    for (const Function* Export : Image.Exports)
+      if (Export->isWeakForLinker())
+        Device->getFunction(Export->getName())->setLinkage(GlobalValue::WeakODRLinkage);
+  }
+
+  /// The GPU's copy is optimised whatever the host's level: unoptimised, it would live in local memory.
+  void simplify() {
+    if (Device->getFunction("lanewise_slm_base")) {
+      Target.optimise(*Device, "always-inline,function(sroa)");
+      for (Function& F : *Device) rebaseSlmOffsets(F);
+    }
+    Target.optimise(*Device, "thinlto-pre-link<O2>,globaldce");
+  }
+
+  bool lower() {
+    LLVMContext& Context = Device->getContext();
+    std::unique_ptr<Module> Library =
+        loadLibrary(DeviceLibraryPath.empty() ? defaultDeviceLibraryPath() : DeviceLibraryPath, Context);
+    if (!Library) return false;
+    const std::string Libdevice = LibdevicePath.getNumOccurrences() ? LibdevicePath : findLibdevice();
+    const bool UsesLibdevice = any_of(*Device, needsLibdevice);
+
+    const auto IsBuiltIn = [&](const GlobalValue& Symbol) {
+      if (needsLibdevice(Symbol)) return !Libdevice.empty();
+      const Function* Body = Library->getFunction(Symbol.getName());
+      return Symbol.getName().starts_with("llvm.") || Symbol.getName() == "vprintf" ||
+             (Body && Body->getValueType() == Symbol.getValueType());
+    };
+    for (Function* External : Marks.External)
+      if (const Function* F = Device->getFunction(External->getName());
+          F && F->isDeclaration() && !IsBuiltIn(*F))
+        Image.Imports.push_back(External);
+    const bool Legal = checkLegality(*Device, Origins, [&](const GlobalValue& Symbol) {
+      const GlobalValue* Source = Origins.sourceOf(Symbol);
+      return IsBuiltIn(Symbol) || is_contained(Image.Imports, Source) ||
+             is_contained(Marks.Private.getArrayRef(), Source);
+    });
+    if (!Legal) return false;
+
+    for (Function& F : *Device) {
+      lowerMath(F);
+      lowerMemoryOperations(F);
+    }
+    buildEntries(*Device, Kernels, Marks, Image);
+    if (!linkLibrary(*Device, std::move(Library))) return false;
+    passThreadState(*Device, Image);
+    return !UsesLibdevice || linkLibrary(*Device, loadLibrary(Libdevice, Context));
+  }
+
+  void print(StringRef Stage) const {
+    if (PrintStages) errs() << "; Lanewise: after " << Stage << "\n" << *Device;
+  }
+
+  const PtxTarget& Target;
+  MutableArrayRef<Kernel> Kernels;
+  const Annotations& Marks;
+  GpuImage& Image;
+  Provenance Origins;
+  std::unique_ptr<Module> Device;
+};
+
+GpuImage compileForGpu(Module& Host, MutableArrayRef<Kernel> Kernels, const Annotations& Marks) {
+  GpuImage Image;
+  for (Function* F : Marks.External)
+    if (!F->isDeclaration() && !F->isDiscardableIfUnused()) Image.Exports.push_back(F);
+  if (Kernels.empty() && Image.Exports.empty()) return Image;
+  if (const auto Target = PtxTarget::create(Host.getContext()))
+    GpuCompilation(Host, *Target, Kernels, Marks, Image).run();
+
+  if (!PtxPath.empty() && !Image.Ptx.empty()) {
+    Error Problem = writeToOutput(PtxPath, [&](raw_ostream& File) {
+      File << Image.Ptx;
+      return Error::success();
+    });
+    if (Problem) Host.getContext().emitError("cannot save the PTX: " + toString(std::move(Problem)));
+  }
+  return Image;
+}
+
 /// Runs first in clang's pipeline, on IR that is neither optimised for the host nor instrumented.
 struct LanewisePass : PassInfoMixin<LanewisePass> {
   static PreservedAnalyses run(Module& M, ModuleAnalysisManager&) {
     const Annotations Marks = takeAnnotations(M);
-    const std::vector<Kernel> Kernels = findKernels(M, Marks);
+    std::vector<Kernel> Kernels = findKernels(M, Marks);
+    const GpuImage Image = BuildForGpu ? compileForGpu(M, Kernels, Marks) : GpuImage();
+    // The GPU's copy has been taken, so the host's may now change.
     lowerPrivateVariables(M, Marks);
-    emitDescriptors(M, Kernels, {});
+    emitDescriptors(M, Kernels, Image);
     keepHostBranches(M);
     return PreservedAnalyses::none();
   }

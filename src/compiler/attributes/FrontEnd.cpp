@@ -12,21 +12,26 @@ using namespace clang;
 namespace lanewise {
 namespace {
 
-/// SYCL puts kernel attributes after the parameter list, where C++ gives them to the function's type and
-/// clang shows them to no plugin. So this repeats each one as the first statement of the body:
+/// Restates each kernel attribute in a form that reaches a plugin. One that leads a declaration is restated
+/// in place. After a parameter list nothing else may follow, so that one is restated in the body:
 ///
-///     [=](id<1>) [[sycl::reqd_sub_group_size(N)]] { [[sycl::reqd_sub_group_size(N)]]; ...
-class TrailingAttributeRepeater {
+///     [=](id<1>) [[sycl::reqd_sub_group_size(N)]] {
+///       __attribute__((lanewise_annotate_function("lanewise.sub_group_size", N)));
+class AttributeRestater {
 public:
-  explicit TrailingAttributeRepeater(Preprocessor& PP) : PP(PP) {}
+  explicit AttributeRestater(Preprocessor& PP) : PP(PP) { Previous.startToken(); }
 
   void operator()(const Token& Next) {
-    if (!Specifier.empty())
+    if (InSpecifier) {
       continueSpecifier(Next);
-    else if (Next.is(tok::l_square) && Previous.is(tok::l_square) && endsDeclarator(BeforePrevious))
-      Specifier = {Previous, Next};
-    else if (!Pending.empty())
-      awaitBody(Next);
+    } else if (Next.is(tok::l_square) && Previous.is(tok::l_square)) {
+      if (SinceSpecifier != 1) Trails = endsDeclarator(BeforePrevious);
+      InSpecifier = true;
+      Depth = 0;
+    } else {
+      ++SinceSpecifier;
+      if (!Restated.empty()) awaitBody(Next);
+    }
     BeforePrevious = Previous.getKind();
     Previous = Next;
   }
@@ -46,57 +51,78 @@ private:
   }
 
   void continueSpecifier(const Token& Next) {
-    Specifier.push_back(Next);
-    if (!track(Next) || Depth != -2) return;
-    keepKernelAttributes();
-    Specifier.clear();
+    if (!track(Next) || !Next.isOneOf(tok::comma, tok::r_square)) return Attribute.push_back(Next);
+    restate();
+    Attribute.clear();
+    if (Depth != -2) return;
+    InSpecifier = false;
+    SinceSpecifier = 0;
     Depth = 0;
+    if (!Trails && !Restated.empty()) inject();
   }
 
-  /// Only ours are repeated: another attribute in the same brackets may not be allowed on a statement.
-  void keepKernelAttributes() {
-    const ArrayRef<Token> All = Specifier;
-    ArrayRef<Token> Rest = All.drop_front(2).drop_back(2);
-    Depth = 0;
-    while (!Rest.empty()) {
-      const auto Attribute = Rest.take_until([&](const Token& T) { return track(T) && T.is(tok::comma); });
-      Rest = Rest.drop_front(std::min(Attribute.size() + 1, Rest.size()));
-      if (Attribute.size() < 3 || !Attribute[1].is(tok::coloncolon) || !Attribute[2].is(tok::identifier) ||
-          annotation::forAttribute(Attribute[2].getIdentifierInfo()->getName()).empty())
-        continue;
-      for (const auto Part : {All.take_front(2), Attribute, All.take_back(2)})
-        Pending.append(Part.begin(), Part.end());
+  void restate() {
+    if (Attribute.size() < 3 || !Attribute[1].is(tok::coloncolon) || !Attribute[2].is(tok::identifier))
+      return;
+    const StringRef Text = annotation::forAttribute(Attribute[2].getIdentifierInfo()->getName());
+    if (Text.empty()) return;
+    Location = Attribute[2].getLocation();
+    add(tok::kw___attribute).setIdentifierInfo(PP.getIdentifierInfo("__attribute__"));
+    add(tok::l_paren);
+    add(tok::l_paren);
+    add(tok::identifier).setIdentifierInfo(PP.getIdentifierInfo(annotation::FunctionAttribute));
+    add(tok::l_paren);
+    PP.CreateString(("\"" + Text + "\"").str(), add(tok::string_literal), Location, Location);
+    // The arguments lie between `scope :: name (` and `)`.
+    if (Attribute.size() > 5) {
+      add(tok::comma);
+      Restated.append(Attribute.begin() + 4, Attribute.end() - 1);
     }
+    for (int Open = 3; Open != 0; --Open) add(tok::r_paren);
+  }
+
+  Token& add(tok::TokenKind Kind) {
+    Token& Added = Restated.emplace_back();
+    Added.startToken();
+    Added.setKind(Kind);
+    Added.setLocation(Location);
+    return Added;
   }
 
   void awaitBody(const Token& Next) {
     if (!track(Next) || !Next.isOneOf(tok::l_brace, tok::semi)) return;
     if (Next.is(tok::l_brace)) {
-      auto Statement = std::make_unique<Token[]>(Pending.size() + 1);
-      Token* End = llvm::copy(Pending, Statement.get());
-      *End = Next;
-      End->setKind(tok::semi);
-      PP.EnterTokenStream(std::move(Statement), Pending.size() + 1, /*DisableMacroExpansion=*/true,
-                          /*IsReinject=*/true);
-    } else if (Previous.is(tok::r_square) && llvm::any_of(Pending, hasArguments)) {
-      PP.Diag(Pending.front(), diag::warn_pragma_message)
+      add(tok::semi);
+      return inject();
+    }
+    // Without arguments it is only sycl_explicit_simd, which the function's body will show anyway.
+    if (llvm::any_of(Restated, [](const Token& T) { return T.is(tok::comma); }))
+      PP.Diag(Location, diag::warn_pragma_message)
           << "a kernel attribute after the parameter list counts only on the function's definition; repeat "
              "it there, or move it to the start of this declaration";
-    }
-    Pending.clear();
-    Depth = 0;
+    Restated.clear();
   }
 
-  static bool hasArguments(const Token& T) { return T.is(tok::l_paren); }
+  void inject() {
+    auto Tokens = std::make_unique<Token[]>(Restated.size());
+    llvm::copy(Restated, Tokens.get());
+    PP.EnterTokenStream(std::move(Tokens), Restated.size(), /*DisableMacroExpansion=*/true,
+                        /*IsReinject=*/true);
+    Restated.clear();
+  }
 
   Preprocessor& PP;
-  Token Previous{};
+  Token Previous;
   tok::TokenKind BeforePrevious = tok::unknown;
   int Depth = 0;
-  /// The `[[...]]` being read.
-  SmallVector<Token, 16> Specifier;
-  /// The attributes that wait for their function's body.
-  SmallVector<Token, 16> Pending;
+  /// Whether a `[[...]]` is being read, and how many tokens have passed since the last one ended.
+  bool InSpecifier = false;
+  uint64_t SinceSpecifier = 2;
+  /// Whether the current run of specifiers follows a declarator.
+  bool Trails = false;
+  SmallVector<Token, 16> Attribute;
+  SmallVector<Token, 16> Restated;
+  SourceLocation Location;
 };
 
 /// Kernels are compiled once, with the host's code, so a branch kept for the device is never taken.
@@ -132,7 +158,7 @@ private:
 class FrontEndAction : public PluginASTAction {
   std::unique_ptr<ASTConsumer> CreateASTConsumer(CompilerInstance& Compiler, StringRef) override {
     Preprocessor& PP = Compiler.getPreprocessor();
-    PP.setTokenWatcher(TrailingAttributeRepeater(PP));
+    PP.setTokenWatcher(AttributeRestater(PP));
     PP.addPPCallbacks(std::make_unique<DeviceOnlyWatcher>(PP));
     return std::make_unique<ASTConsumer>();
   }

@@ -1,5 +1,8 @@
-// Teaches clang SYCL's kernel attributes. Those that change how a kernel runs become annotations, which clang
-// instantiates with templates and carries into the IR. The rest are accepted and dropped.
+// Teaches clang SYCL's kernel attributes.
+//
+// clang shows a plugin neither the arguments of a `[[...]]` attribute nor one that follows a parameter list.
+// So all are accepted and dropped here, and FrontEnd.cpp restates those that matter with the GNU attribute
+// below.
 #include "compiler/attributes/Names.h"
 
 #include <clang/AST/Attr.h>
@@ -12,70 +15,12 @@ namespace lanewise {
 namespace {
 
 constexpr auto Standard = AttributeCommonInfo::AS_CXX11;
-/// As `OptArgs`, stands for any number of arguments.
-constexpr unsigned Variadic = 15;
 
-/// The parser leaves a lone identifier unresolved when the attribute is not one of clang's own.
-Expr* argumentOf(Sema& S, const ParsedAttr& Attribute, unsigned Index) {
-  if (Attribute.isArgExpr(Index)) return Attribute.getArgAsExpr(Index);
-  const IdentifierLoc* Identifier = Attribute.getArgAsIdent(Index);
-  CXXScopeSpec NoScope;
-  UnqualifiedId Name;
-  Name.setIdentifier(Identifier->getIdentifierInfo(), Identifier->getLoc());
-  return S.ActOnIdExpression(S.getCurScope(), NoScope, SourceLocation(), Name, false, false).get();
-}
-
-template <unsigned Required, unsigned Optional> class KeptAttribute : public ParsedAttrInfo {
-public:
-  // After a parameter list an attribute belongs to the function's type, where clang rejects every kind but
-  // its type attributes. It skips over may_alias there, and elsewhere hands that kind back to us.
-  explicit KeptAttribute(ArrayRef<Spelling> Names) : ParsedAttrInfo(AttributeCommonInfo::AT_MayAlias) {
-    NumArgs = Required;
-    OptArgs = Optional;
-    Spellings = Names;
-  }
-
-  AttrHandling handleDeclAttribute(Sema& S, Decl* D, const ParsedAttr& Attribute) const override {
-    SmallVector<Expr*, 3> Arguments;
-    for (unsigned Index = 0; Index != Attribute.getNumArgs(); ++Index) {
-      Arguments.push_back(argumentOf(S, Attribute, Index));
-      if (!Arguments.back()) return AttributeNotApplied;
-    }
-    const AttributeCommonInfo Info(Attribute.getRange(), AttributeCommonInfo::AT_Annotate,
-                                   {AttributeCommonInfo::AS_GNU, 0, false, false});
-    Attr* Annotation =
-        S.CreateAnnotationAttr(Info, annotation::forAttribute(Attribute.getAttrName()->getName()), Arguments);
-    if (!Annotation) return AttributeNotApplied;
-    D->addAttr(Annotation);
-    return AttributeApplied;
-  }
-
-  /// Receives the attributes that FrontEnd.cpp repeats at the top of a function's body.
-  AttrHandling handleStmtAttribute(Sema& S, Stmt*, const ParsedAttr& Attribute, Attr*&) const override {
-    FunctionDecl* Function = S.getCurFunctionDecl(/*AllowLambda=*/true);
-    return Function ? handleDeclAttribute(S, Function, Attribute) : AttributeNotApplied;
-  }
-};
-
-struct ExplicitSimd : KeptAttribute<0, 0> {
-  static constexpr Spelling Names[] = {{Standard, "intel::sycl_explicit_simd"}};
-  ExplicitSimd() : KeptAttribute(Names) {}
-};
-
-struct SubGroupSize : KeptAttribute<1, 0> {
-  static constexpr Spelling Names[] = {{Standard, "sycl::reqd_sub_group_size"},
-                                       {Standard, "intel::reqd_sub_group_size"}};
-  SubGroupSize() : KeptAttribute(Names) {}
-};
-
-struct GroupSize : KeptAttribute<1, 2> {
-  static constexpr Spelling Names[] = {{Standard, "sycl::reqd_work_group_size"},
-                                       {Standard, "cl::reqd_work_group_size"}};
-  GroupSize() : KeptAttribute(Names) {}
-};
-
-struct Hint : ParsedAttrInfo {
-  static constexpr Spelling Names[] = {{Standard, "sycl::device_has"},
+struct SyclAttribute : ParsedAttrInfo {
+  static constexpr Spelling Names[] = {{Standard, "cl::reqd_work_group_size"},
+                                       {Standard, "sycl::device_has"},
+                                       {Standard, "sycl::reqd_sub_group_size"},
+                                       {Standard, "sycl::reqd_work_group_size"},
                                        {Standard, "sycl::vec_type_hint"},
                                        {Standard, "sycl::work_group_size_hint"},
                                        {Standard, "intel::device_indirectly_callable"},
@@ -85,17 +30,44 @@ struct Hint : ParsedAttrInfo {
                                        {Standard, "intel::min_work_groups_per_cu"},
                                        {Standard, "intel::named_sub_group_size"},
                                        {Standard, "intel::no_global_work_offset"},
-                                       {Standard, "intel::sycl_esimd_vectorize"}};
-  Hint() : ParsedAttrInfo(AttributeCommonInfo::IgnoredAttribute) {
-    OptArgs = Variadic;
+                                       {Standard, "intel::reqd_sub_group_size"},
+                                       {Standard, "intel::sycl_esimd_vectorize"},
+                                       {Standard, "intel::sycl_explicit_simd"}};
+  SyclAttribute() : ParsedAttrInfo(AttributeCommonInfo::IgnoredAttribute) { Spellings = Names; }
+};
+
+/// Like `annotate`, which clang instantiates with templates and carries into the IR. On a statement, it
+/// annotates the enclosing function.
+struct FunctionAnnotation : ParsedAttrInfo {
+  static constexpr Spelling Names[] = {{AttributeCommonInfo::AS_GNU, annotation::FunctionAttribute.data()}};
+  FunctionAnnotation() {
+    NumArgs = 1;
+    OptArgs = 3;
     Spellings = Names;
+  }
+
+  AttrHandling handleDeclAttribute(Sema& S, Decl* D, const ParsedAttr& Attribute) const override {
+    StringRef Text;
+    if (!S.checkStringLiteralArgumentAttr(Attribute, 0, Text)) return AttributeNotApplied;
+    SmallVector<Expr*, 3> Arguments;
+    for (unsigned Index = 1; Index != Attribute.getNumArgs(); ++Index)
+      Arguments.push_back(Attribute.getArgAsExpr(Index));
+    const AttributeCommonInfo Info(Attribute.getRange(), AttributeCommonInfo::AT_Annotate,
+                                   {AttributeCommonInfo::AS_GNU, 0, false, false});
+    Attr* Annotation = S.CreateAnnotationAttr(Info, Text, Arguments);
+    if (!Annotation) return AttributeNotApplied;
+    D->addAttr(Annotation);
+    return AttributeApplied;
+  }
+
+  AttrHandling handleStmtAttribute(Sema& S, Stmt*, const ParsedAttr& Attribute, Attr*&) const override {
+    FunctionDecl* Function = S.getCurFunctionDecl(/*AllowLambda=*/true);
+    return Function ? handleDeclAttribute(S, Function, Attribute) : AttributeNotApplied;
   }
 };
 
-const ParsedAttrInfoRegistry::Add<ExplicitSimd> RegisterExplicitSimd("lanewise-explicit-simd", "");
-const ParsedAttrInfoRegistry::Add<SubGroupSize> RegisterSubGroupSize("lanewise-sub-group-size", "");
-const ParsedAttrInfoRegistry::Add<GroupSize> RegisterGroupSize("lanewise-group-size", "");
-const ParsedAttrInfoRegistry::Add<Hint> RegisterHint("lanewise-hints", "");
+const ParsedAttrInfoRegistry::Add<SyclAttribute> RegisterSycl("lanewise-sycl", "");
+const ParsedAttrInfoRegistry::Add<FunctionAnnotation> RegisterAnnotation("lanewise-annotation", "");
 
 } // namespace
 } // namespace lanewise

@@ -1,0 +1,81 @@
+// The steps from a copy of the host's code to PTX. Pipeline.cpp runs them, and says why in that order.
+#pragma once
+
+#include "compiler/extract/Descriptors.h"
+#include "compiler/extract/Provenance.h"
+
+#include <llvm/ADT/SmallVectorExtras.h>
+#include <llvm/IR/IRBuilder.h>
+#include <llvm/IR/InstIterator.h>
+
+namespace lanewise {
+
+/// The instructions of one kind, listed so that they can be replaced one by one.
+template <typename Kind> llvm::SmallVector<Kind*> instructionsOf(llvm::Function& F) {
+  llvm::SmallVector<Kind*> Found;
+  for (llvm::Instruction& I : llvm::instructions(F))
+    if (auto* Match = llvm::dyn_cast<Kind>(&I)) Found.push_back(Match);
+  return Found;
+}
+
+inline llvm::SmallVector<llvm::Type*> typesOf(llvm::ArrayRef<llvm::Value*> Values) {
+  return llvm::SmallVector<llvm::Type*>(llvm::map_range(Values, std::mem_fn(&llvm::Value::getType)));
+}
+
+/// Calls a function by name, declaring it if need be.
+inline llvm::CallInst* callByName(llvm::IRBuilder<>& B, llvm::StringRef Name, llvm::Type* Result,
+                                  llvm::ArrayRef<llvm::Value*> Arguments = {}) {
+  auto* Type = llvm::FunctionType::get(Result, typesOf(Arguments), false);
+  return B.CreateCall(B.GetInsertBlock()->getModule()->getOrInsertFunction(Name, Type), Arguments);
+}
+
+inline void replace(llvm::Instruction& Old, llvm::Value* New) {
+  if (!Old.use_empty()) Old.replaceAllUsesWith(New);
+  Old.eraseFromParent();
+}
+
+// HostRuntime.cpp: what the host's code expects of its surroundings.
+
+/// Removes what clang's front end adds for UBSan, coverage and strict floating point.
+void dropInstrumentation(llvm::Function& F);
+/// Turns throws, traps and calls that never return into `lanewise_fail`, and deletes all unwinding.
+void lowerFailures(llvm::Function& F, const Provenance& Origins);
+/// Turns printf and its kin into vprintf, and memcpy and its kin into intrinsics.
+void lowerLibraryCalls(llvm::Function& F);
+
+// Legality.cpp
+
+/// Objects to the instructions that no GPU can run.
+void markUnsupported(llvm::Function& F, Provenance& Origins);
+/// Reports the objections that survived optimisation, and each declaration that `IsProvided` disowns.
+bool checkLegality(llvm::Module& Device, const Provenance& Origins,
+                   llvm::function_ref<bool(const llvm::GlobalValue&)> IsProvided);
+
+// Math.cpp
+
+/// Turns calls of the libm functions that PTX has into intrinsics.
+void useNativeMath(llvm::Function& F);
+/// Whether `Symbol` is a libm function or an intrinsic that only libdevice can provide.
+bool needsLibdevice(const llvm::GlobalValue& Symbol);
+/// Calls libdevice for those, one element at a time.
+void lowerMath(llvm::Function& F);
+
+// Memory.cpp
+
+/// Makes a pointer into SLM that is cut to 32 bits give its offset. Expects SSA form, before InstCombine.
+void rebaseSlmOffsets(llvm::Function& F);
+/// Gives atomic updates their order, and prefetches an instruction.
+void lowerMemoryOperations(llvm::Function& F);
+
+// Entries.cpp
+
+/// Works out what each kernel needs from its launch, and gives it an entry point and private variables.
+void buildEntries(llvm::Module& Device, llvm::MutableArrayRef<Kernel> Kernels, const Annotations& Marks,
+                  GpuImage& Image);
+
+// ThreadState.cpp
+
+/// Passes each entry point's `gpu::thread` down to every function, here and in other translation units.
+void passThreadState(llvm::Module& Device, const GpuImage& Image);
+
+} // namespace lanewise

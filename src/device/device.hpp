@@ -1,0 +1,32 @@
+// What the files of the device library share.
+#pragma once
+
+#include "device/abi.hpp"
+
+#include <lanewise/detail/builtins.hpp>
+
+/// The plugin replaces each call with the hidden parameter that it gives every function.
+extern "C" lanewise::gpu::thread* lanewise_gpu_thread() noexcept;
+
+namespace lanewise::gpu {
+
+inline bool needs(std::uint32_t flags) { return (lanewise_gpu_thread()->flags & flags) != 0; }
+inline const launch& this_launch() { return *lanewise_gpu_thread()->launch; }
+inline std::uint32_t local_id() { return __nvvm_read_ptx_sreg_tid_x(); }
+inline std::uint32_t group_size() { return __nvvm_read_ptx_sreg_ntid_x(); }
+
+/// Called by all of a group's work-items as they start.
+void open_barriers();
+/// Counts the caller as arrived from now on. If it `failed`, those who wait for its signals end too.
+void leave_barriers(bool failed);
+
+/// Unlike a trap, this leaves the CUDA context usable.
+[[noreturn]] inline void end_thread() {
+  asm volatile("exit;" ::: "memory");
+  __builtin_unreachable();
+}
+
+/// Ends the calling work-item with a reason made of `count` pieces.
+[[noreturn]] void fail(const char* const* pieces, unsigned count);
+
+} // namespace lanewise::gpu

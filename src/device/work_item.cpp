@@ -1,0 +1,76 @@
+// A work-item's start and end, and its place in the launch.
+#include "device/device.hpp"
+
+namespace lanewise::gpu {
+namespace {
+
+/// Division is slow, and most launches have one dimension.
+template <typename Index> void unflatten(Index linear, const std::size_t (&sizes)[3], std::size_t (&id)[3]) {
+  id[0] = id[1] = 0;
+  id[2] = linear;
+  if (sizes[0] == 1 && sizes[1] == 1) return;
+  const auto height = static_cast<Index>(sizes[1]);
+  const auto width = static_cast<Index>(sizes[2]);
+  id[0] = linear / width / height;
+  id[1] = linear / width % height;
+  id[2] = linear % width;
+}
+
+/// Takes no `thread`, so that a kernel that may fail can still keep its own in registers.
+__attribute__((noinline, cold)) void write_report(failure& report, const char* kernel_name,
+                                                  const char* const* pieces, unsigned count) {
+  if (__atomic_exchange_n(&report.claimed, 1, __ATOMIC_RELAXED) != 0) return;
+  report.kernel_name = kernel_name;
+  std::size_t length = 0;
+  for (unsigned piece = 0; piece != count; ++piece)
+    for (const char* next = pieces[piece]; *next != 0 && length + 1 != sizeof report.reason; ++next)
+      report.reason[length++] = *next;
+  report.reason[length] = 0;
+}
+
+} // namespace
+
+void fail(const char* const* pieces, unsigned count) {
+  write_report(*this_launch().report, this_launch().kernel_name, pieces, count);
+  leave_barriers(true);
+  end_thread();
+}
+
+} // namespace lanewise::gpu
+
+using namespace lanewise;
+
+extern "C" {
+
+/// Returns false for the spare threads of the last block.
+bool lanewise_gpu_enter(const gpu::launch& launch, std::uint32_t flags, char* private_variables) noexcept {
+  gpu::thread& self = *lanewise_gpu_thread();
+  self.launch = &launch;
+  self.private_variables = private_variables;
+  self.flags = (flags & detail::gpu_needs::imports) != 0 ? launch.linked_flags : flags;
+  self.slm_top = launch.local_accessor_bytes;
+
+  std::uint64_t group = __nvvm_read_ptx_sreg_ctaid_x();
+  if (!gpu::needs(detail::gpu_needs::cooperates)) {
+    group = group * __nvvm_read_ptx_sreg_ntid_y() + __nvvm_read_ptx_sreg_tid_y();
+    if (launch.first_group + group >= launch.end_group) return false;
+  }
+  self.item.launch = &launch.shape;
+  gpu::unflatten(launch.first_group + group, launch.shape.groups, self.item.group);
+  gpu::unflatten(gpu::local_id(), launch.shape.group_size, self.item.local);
+  gpu::open_barriers();
+  return true;
+}
+
+void lanewise_gpu_leave() noexcept { gpu::leave_barriers(false); }
+
+char* lanewise_gpu_private_variables() noexcept { return lanewise_gpu_thread()->private_variables; }
+
+const detail::work_item* lanewise_this_item() noexcept { return &lanewise_gpu_thread()->item; }
+
+void lanewise_fail(const char* reason) noexcept { gpu::fail(&reason, 1); }
+
+std::uint64_t lanewise_clock() noexcept { return __nvvm_read_ptx_sreg_clock64(); }
+
+std::uint32_t lanewise_core_id() noexcept { return __nvvm_read_ptx_sreg_smid(); }
+}
