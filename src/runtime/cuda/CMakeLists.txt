@@ -1,0 +1,1 @@
+target_sources(lanewise_runtime PRIVATE device.cpp driver.cpp fault_monitor.cpp kernels.cpp memory.cpp stream.cpp)

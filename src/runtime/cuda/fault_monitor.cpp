@@ -1,0 +1,71 @@
+#include "runtime/cuda/fault_monitor.hpp"
+
+#include <sycl/exception.hpp>
+
+#include <algorithm>
+
+namespace lanewise::runtime::cuda {
+
+fault_monitor::fault_monitor(context& gpu) : gpu_(gpu) {
+  gpu_.enter();
+  void* memory = nullptr;
+  check(driver().cuMemHostAlloc(&memory, sizeof(gpu::failure), host_portable_and_mapped), "create a stream");
+  report_ = new (memory) gpu::failure{};
+  const status created = driver().cuStreamCreate(&stream_, stream_non_blocking);
+  if (created != status::success) driver().cuMemFreeHost(report_);
+  check(created, "create a stream");
+}
+
+fault_monitor::~fault_monitor() {
+  if (gpu_.try_enter() != status::success) return;
+  driver().cuStreamSynchronize(stream_);
+  driver().cuStreamDestroy(stream_);
+  driver().cuMemFreeHost(report_);
+}
+
+void fault_monitor::note_launch(const char* name) {
+  const std::lock_guard lock(mutex_);
+  ++launches_;
+  for (suspect& known : suspects_) {
+    if (known.name != name) continue;
+    known.latest_launch = launches_;
+    return;
+  }
+  suspects_.push_back({name, launches_});
+}
+
+std::uint64_t fault_monitor::launches() {
+  const std::lock_guard lock(mutex_);
+  return launches_;
+}
+
+bool fault_monitor::judge(status result, std::uint64_t launches) {
+  if (result == status::not_ready) return false;
+  // The driver may shut down before a static queue is destroyed, and then nothing is running.
+  if (result == status::shut_down) return true;
+  const std::lock_guard lock(mutex_);
+  if (result != status::success) throw_fault(result);
+  const auto cleared = [&](const suspect& known) { return known.latest_launch <= launches; };
+  suspects_.erase(std::remove_if(suspects_.begin(), suspects_.end(), cleared), suspects_.end());
+  if (__atomic_load_n(&report_->claimed, __ATOMIC_ACQUIRE) == 0) return true;
+
+  // A later kernel may be the one, and still be writing.
+  if (const status drained = driver().cuStreamSynchronize(stream_); drained != status::success)
+    throw_fault(drained);
+  const std::string message = "kernel '" + std::string(report_->kernel_name) + "' failed: " + report_->reason;
+  __atomic_store_n(&report_->claimed, 0, __ATOMIC_RELEASE);
+  throw sycl::exception(sycl::errc::kernel, message);
+}
+
+void fault_monitor::throw_fault(status result) {
+  constexpr std::size_t most_named = 4;
+  std::string message = "the GPU faulted";
+  for (std::size_t i = 0; i != std::min(suspects_.size(), most_named); ++i)
+    message += (i == 0 ? " in kernel '" : " or '") + std::string(suspects_[i].name) + "'";
+  if (suspects_.size() > most_named) message += " or a later one";
+  throw sycl::exception(sycl::errc::kernel,
+                        message + ": " + describe(result) +
+                            ". CUDA cannot use this GPU again until the program restarts");
+}
+
+} // namespace lanewise::runtime::cuda

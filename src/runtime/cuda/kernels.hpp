@@ -1,0 +1,62 @@
+#pragma once
+
+#include "device/abi.hpp"
+#include "runtime/core/backend.hpp"
+#include "runtime/cuda/context.hpp"
+
+#include <map>
+
+namespace lanewise::runtime::cuda {
+
+/// How one launch maps to CUDA's blocks.
+struct launch_plan {
+  function_handle function;
+  unsigned group_size;
+  unsigned groups_per_block;
+  unsigned shared_bytes;
+  /// All but `report` and `shape.constants`, with the whole launch as its one grid.
+  gpu::launch parameters;
+};
+
+/// One GPU's kernels. An image is compiled when one of its kernels is first submitted.
+class kernel_cache {
+public:
+  kernel_cache(context& gpu, unsigned multiprocessors, unsigned max_shared_bytes)
+      : gpu_(gpu), multiprocessors_(multiprocessors), max_shared_bytes_(max_shared_bytes) {}
+
+  /// Throws if the kernel has no code for the GPU, or the launch does not fit.
+  launch_plan plan(const kernel_launch& launch);
+
+private:
+  /// A block has 65,536 registers, so a large group of a hungry kernel needs it compiled again with fewer.
+  /// Zero leaves the choice to the driver.
+  static constexpr std::array<unsigned, 3> register_limits = {0, 128, 64};
+
+  struct variant {
+    function_handle function = nullptr;
+    unsigned max_threads = 0;
+  };
+
+  struct kernel {
+    std::string name;
+    /// With those of all that it imports.
+    detail::gpu_needs needs;
+    std::array<variant, register_limits.size()> variants;
+  };
+
+  kernel& find(const kernel_launch& launch);
+  const variant& variant_for(kernel& loaded, const detail::compiled_kernel& compiled, unsigned group_size);
+  module_handle module_for(const detail::gpu_image& image, unsigned register_limit,
+                           const std::string& kernel_name);
+  void lay_out_shared_memory(launch_plan& plan, const kernel& loaded) const;
+
+  context& gpu_;
+  const unsigned multiprocessors_;
+  const unsigned max_shared_bytes_;
+  std::mutex mutex_;
+  // Both are keyed by an image's hash, as a library that is loaded later may get an unloaded one's addresses.
+  std::map<std::pair<std::uint64_t, const detail::compiled_kernel*>, kernel> kernels_;
+  std::map<std::pair<std::uint64_t, unsigned>, module_handle> modules_;
+};
+
+} // namespace lanewise::runtime::cuda

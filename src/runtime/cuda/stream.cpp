@@ -1,0 +1,175 @@
+#include "runtime/cuda/stream.hpp"
+
+#include "runtime/cuda/fault_monitor.hpp"
+#include "runtime/cuda/memory.hpp"
+
+#include <algorithm>
+#include <chrono>
+#include <cmath>
+
+namespace lanewise::runtime::cuda {
+namespace {
+
+using clock = std::chrono::steady_clock;
+
+constexpr std::uint64_t max_blocks = 0x7fffffff;
+/// Enough for any closure or specialization constant that the driver's own allocations would satisfy.
+constexpr std::size_t staging_alignment = 256;
+
+/// Frees what the driver gave, in the context that it came from.
+template <typename Handle> struct releaser {
+  context* gpu;
+  status (*release)(Handle);
+
+  void operator()(Handle handle) const {
+    if (gpu->try_enter() == status::success) release(handle);
+  }
+};
+
+using event = std::unique_ptr<opaque_event, releaser<event_handle>>;
+
+event record_event(fault_monitor& monitor, bool timed) {
+  event_handle handle = nullptr;
+  check(driver().cuEventCreate(&handle, timed ? 0 : event_without_timing), "create an event");
+  event result(handle, {&monitor.gpu(), driver().cuEventDestroy});
+  check(driver().cuEventRecord(handle, monitor.stream()), "record an event");
+  return result;
+}
+
+/// An event whose time on the host's clock is known. CUDA only tells the time between two events.
+struct time_anchor {
+  event reference;
+  clock::time_point time;
+};
+
+class marker final : public stream_marker {
+public:
+  marker(std::shared_ptr<fault_monitor> monitor, std::shared_ptr<const time_anchor> anchor)
+      : monitor_(std::move(monitor)), anchor_(std::move(anchor)), launches_(monitor_->launches()),
+        event_(record_event(*monitor_, anchor_ != nullptr)) {}
+
+  bool reached() override { return monitor_->finished(driver().cuEventQuery, event_.get(), launches_); }
+  void wait() override { monitor_->finished(driver().cuEventSynchronize, event_.get(), launches_); }
+
+  std::uint64_t nanoseconds() override {
+    monitor_->gpu().enter();
+    float milliseconds = 0;
+    check(driver().cuEventElapsedTime(&milliseconds, anchor_->reference.get(), event_.get()),
+          "time an event");
+    return std::chrono::nanoseconds(anchor_->time.time_since_epoch()).count() +
+           std::llround(milliseconds * 1e6);
+  }
+
+private:
+  std::shared_ptr<fault_monitor> monitor_;
+  std::shared_ptr<const time_anchor> anchor_;
+  std::uint64_t launches_;
+  event event_;
+};
+
+class stream final : public gpu_stream {
+public:
+  stream(context& gpu, kernel_cache& kernels)
+      : gpu_(gpu), kernels_(kernels), monitor_(std::make_shared<fault_monitor>(gpu)),
+        handle_(monitor_->stream()) {
+    drop_anchor();
+  }
+
+  void launch(const kernel_launch& launch) override {
+    launch_plan plan = kernels_.plan(launch);
+    gpu_.enter();
+    gpu::launch& parameters = plan.parameters;
+    parameters.report = monitor_->report();
+
+    const bool closure_in_memory = (parameters.linked_flags & detail::gpu_needs::closure_in_memory) != 0;
+    const std::size_t closure_offset =
+        (launch.constants_bytes + staging_alignment - 1) / staging_alignment * staging_alignment;
+    const void* closure_address = nullptr;
+    if (launch.constants_bytes != 0 || closure_in_memory) {
+      char* staged = staging(closure_offset + launch.closure_bytes);
+      if (launch.constants_bytes != 0)
+        parameters.shape.constants = stage(staged, launch.shape.constants, launch.constants_bytes);
+      if (closure_in_memory)
+        closure_address = stage(staged + closure_offset, launch.closure, launch.closure_bytes);
+    }
+
+    monitor_->note_launch(parameters.kernel_name);
+    const void* arguments[] = {&parameters, closure_in_memory ? static_cast<const void*>(&closure_address)
+                                                              : launch.closure};
+    for (const std::uint64_t groups = parameters.end_group; parameters.first_group != groups;
+         parameters.first_group = parameters.end_group) {
+      const std::uint64_t count =
+          std::min(groups - parameters.first_group, max_blocks * plan.groups_per_block);
+      const auto blocks = static_cast<unsigned>((count + plan.groups_per_block - 1) / plan.groups_per_block);
+      parameters.end_group = parameters.first_group + count;
+      const status result =
+          driver().cuLaunchKernel(plan.function, blocks, 1, 1, plan.group_size, plan.groups_per_block, 1,
+                                  plan.shared_bytes, handle_, arguments, nullptr);
+      if (result != status::success)
+        check(result, ("launch kernel '" + std::string(parameters.kernel_name) + "'").c_str());
+    }
+  }
+
+  void copy(const copy_region& region) override {
+    gpu_.enter();
+    enqueue_copy(region, handle_);
+  }
+
+  void fill(void* to, const void* pattern, std::size_t pattern_bytes, std::size_t count) override {
+    gpu_.enter();
+    enqueue_fill(to, pattern, pattern_bytes, count, handle_);
+  }
+
+  std::unique_ptr<stream_marker> mark(bool timed) override {
+    gpu_.enter();
+    // The driver gives times as a float, which grows coarse far from the anchor.
+    if (timed && clock::now() - anchor_->time > std::chrono::seconds(1) &&
+        driver().cuStreamQuery(handle_) == status::success)
+      drop_anchor();
+    return std::make_unique<marker>(monitor_, timed ? anchor_ : nullptr);
+  }
+
+  bool idle() override { return monitor_->finished(driver().cuStreamQuery, handle_, monitor_->launches()); }
+  void wait() override { monitor_->finished(driver().cuStreamSynchronize, handle_, monitor_->launches()); }
+
+private:
+  /// The stream must be idle, so that the event is reached at once.
+  void drop_anchor() {
+    event reference = record_event(*monitor_, true);
+    check(driver().cuEventSynchronize(reference.get()), "read the GPU's clock");
+    anchor_ = std::make_shared<time_anchor>(time_anchor{std::move(reference), clock::now()});
+  }
+
+  /// Device memory for what does not fit in a kernel's parameters. One block serves every launch, because
+  /// each copy into it waits its turn behind the launch before. Outgrown blocks may still be in use.
+  char* staging(std::size_t bytes) {
+    if (bytes > staging_bytes_) {
+      void* block = nullptr;
+      check(driver().cuMemAlloc(&block, 2 * bytes), "allocate a kernel's arguments");
+      staging_.push_back({block, {&gpu_, driver().cuMemFree}});
+      staging_bytes_ = 2 * bytes;
+    }
+    return static_cast<char*>(staging_.back().get());
+  }
+
+  const void* stage(void* to, const void* from, std::size_t bytes) {
+    enqueue_copy({to, from, bytes}, handle_);
+    return to;
+  }
+
+  context& gpu_;
+  kernel_cache& kernels_;
+  std::vector<std::unique_ptr<void, releaser<void*>>> staging_;
+  std::size_t staging_bytes_ = 0;
+  std::shared_ptr<fault_monitor> monitor_;
+  stream_handle handle_;
+  std::shared_ptr<const time_anchor> anchor_;
+};
+
+} // namespace
+
+std::unique_ptr<gpu_stream> make_stream(context& gpu, kernel_cache& kernels) {
+  return std::make_unique<stream>(gpu, kernels);
+}
+
+} // namespace lanewise::runtime::cuda
