@@ -9,6 +9,7 @@ option(LANEWISE_BUILD_TESTS "Build the tests, examples and benchmarks" ON)
 list(APPEND CMAKE_MODULE_PATH "${PROJECT_SOURCE_DIR}/cmake")
 include(LanewiseLayout)
 include(LanewiseCompilerOptions)
+include(LanewiseDescribeSources)
 include(LanewiseFindLLVM)
 
 if(EXISTS "${PROJECT_SOURCE_DIR}/src/runtime/core/CMakeLists.txt")

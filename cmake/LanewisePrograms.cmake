@@ -80,30 +80,6 @@ function(lanewise_precompile header flags)
   set(pch_depends precompiled_${key} "${output}" PARENT_SCOPE)
 endfunction()
 
-# Notes how clang-tidy can parse `source`, once however many programs it is part of.
-function(lanewise_describe_source source flags)
-  get_property(described GLOBAL PROPERTY LANEWISE_DESCRIBED_SOURCES)
-  if(source IN_LIST described)
-    return()
-  endif()
-  list(FILTER flags EXCLUDE REGEX "^(--header-warnings|--compiler=|--save-ptx=|-fsycl|-fno-sycl|-fp-model|-W)")
-  set(command clang++ -std=c++17 -O2 -march=native -w -DSYCL_LANGUAGE_VERSION=202012L -DLANEWISE_PLUGIN
-      -DLANEWISE_GPU "-I${PROJECT_SOURCE_DIR}/include" ${flags} -c "${source}")
-  list(TRANSFORM command REPLACE "([\"\\\\])" "\\\\\\1")
-  list(JOIN command "\", \"" command)
-  set_property(GLOBAL APPEND PROPERTY LANEWISE_DESCRIBED_SOURCES "${source}")
-  set_property(GLOBAL APPEND PROPERTY LANEWISE_SOURCE_DESCRIPTIONS
-    "{\"directory\": \"${PROJECT_BINARY_DIR}\", \"file\": \"${source}\", \"arguments\": [\"${command}\"]}")
-endfunction()
-
-# The compile_commands.json that CMake writes lacks custom commands, so they get one of their own.
-function(lanewise_write_compile_commands)
-  get_property(descriptions GLOBAL PROPERTY LANEWISE_SOURCE_DESCRIPTIONS)
-  list(JOIN descriptions ",\n" descriptions)
-  file(GENERATE OUTPUT "${PROJECT_BINARY_DIR}/programs/compile_commands.json" CONTENT "[\n${descriptions}\n]\n")
-endfunction()
-cmake_language(DEFER CALL lanewise_write_compile_commands)
-
 # lanewise_add_program(NAME name SOURCES file... [FLAGS flag...] [LIBRARIES argument...] [PRECOMPILE header]
 #                      [OUTPUT file] [CPU_ONLY])
 #
@@ -131,7 +107,7 @@ function(lanewise_add_program)
     string(REPLACE "../" "__/" relative "${relative}")
     set(object "${CMAKE_CURRENT_BINARY_DIR}/${arg_NAME}.dir/${relative}.o")
     lanewise_compile("${source}" "${object}" FLAGS ${flags} ${pch_flags} DEPENDS ${pch_depends})
-    lanewise_describe_source("${source}" "${flags}")
+    lanewise_describe_sycl_source("${source}" ${flags})
     list(APPEND objects "${object}")
   endforeach()
 

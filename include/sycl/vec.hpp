@@ -1,6 +1,7 @@
 #pragma once
 
 #include <lanewise/detail/swizzle.hpp>
+#include <sycl/aliases.hpp>
 
 #include <cstddef>
 #include <cstdint>

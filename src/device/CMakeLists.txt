@@ -9,6 +9,7 @@ foreach(name barriers libc slm work_item)
   add_custom_command(OUTPUT "${part}"
     COMMAND "${LANEWISE_CLANG}" ${flags} -MD -MF "${part}.d" -emit-llvm -c "${source}" -o "${part}"
     DEPENDS "${source}" DEPFILE "${part}.d" VERBATIM)
+  lanewise_describe_source("${source}" ${flags})
   list(APPEND parts "${part}")
 endforeach()
 
