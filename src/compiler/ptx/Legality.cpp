@@ -18,6 +18,16 @@ bool isWiderThanDouble(const Type* T) {
   return any_of(T->subtypes(), isWiderThanDouble);
 }
 
+bool convertsFloats(const Instruction& I) { return isa<FPToSIInst, FPToUIInst, SIToFPInst, UIToFPInst>(I); }
+
+/// PTX must define a variable before another's initializer names it.
+bool pointsToItself(GlobalVariable& Variable) {
+  GlobalSet Reached = referencesOf(Variable);
+  for (size_t Next = 0; Next != Reached.size(); ++Next)
+    if (isa<GlobalVariable>(Reached[Next])) Reached.insert_range(referencesOf(*Reached[Next]));
+  return Reached.contains(&Variable);
+}
+
 bool isHostIntrinsic(const Function& F) {
   if (!F.isIntrinsic()) return false;
   StringRef Name = F.getName();
@@ -55,6 +65,8 @@ std::string objectionTo(const Instruction& I) {
   if (HasType(isWiderThanDouble)) return "use long double or __float128";
   if (I.isAtomic() && HasType([](const Type* T) { return T->getScalarSizeInBits() > 64; }))
     return "use an atomic of more than 8 bytes";
+  if (HasType([](const Type* T) { return T->getScalarType()->isIntegerTy(128); }) && convertsFloats(I))
+    return "convert between __int128 and floating point";
   const auto* Call = dyn_cast<CallBase>(&I);
   return Call ? objectionToCall(*Call) : "";
 }
@@ -102,6 +114,12 @@ bool checkLegality(Module& Device, const Provenance& Origins,
     Legal = false;
     if (!Origins.reportObjection(Symbol))
       Origins.report(Symbol, functionUsing(Symbol), objectionToSymbol(Symbol));
+  }
+  for (GlobalVariable& Variable : Device.globals()) {
+    if (!pointsToItself(Variable)) continue;
+    Origins.report(Variable, functionUsing(Variable),
+                   "use '" + readableName(Variable) + "', a constant whose pointers lead back to itself");
+    return false;
   }
   return Legal;
 }

@@ -66,11 +66,24 @@ Value* deliver(IRBuilder<>& B, const CallInst& Call, Value* First, Value* Second
 
 /// The functions that are a few native operations, or that split into functions of one result.
 Value* expandComposite(IRBuilder<>& B, CallInst& Call) {
-  static const StringSet<> Known = {"frexp", "llrint", "llround", "lrint", "lround", "modf", "sincos"};
+  static const StringSet<> Known = {"canonicalize", "frexp",  "llrint", "llround",
+                                    "lrint",        "lround", "modf",   "sincos"};
   const StringRef Family = familyIn(Known, Call.getCalledFunction());
   if (Family.empty()) return nullptr;
   Value* X = Call.getArgOperand(0);
   const auto Apply = [&](Intrinsic::ID ID) { return B.CreateUnaryIntrinsic(ID, X); };
+  // The back end lacks these two for the 16-bit types.
+  Type* Wide = X->getType()->getScalarType()->is16bitFPTy() ? X->getType()->getWithNewType(B.getFloatTy())
+                                                            : X->getType();
+  if (Family == "canonicalize")
+    return B.CreateFPTrunc(B.CreateUnaryIntrinsic(Intrinsic::canonicalize, B.CreateFPExt(X, Wide)),
+                           X->getType());
+  if (Family == "frexp") {
+    Value* Pair = B.CreateIntrinsic(Intrinsic::frexp, {Wide, Wide->getWithNewType(B.getInt32Ty())},
+                                    {B.CreateFPExt(X, Wide)});
+    Value* Fraction = B.CreateFPTrunc(B.CreateExtractValue(Pair, 0), X->getType());
+    return deliver(B, Call, Fraction, B.CreateExtractValue(Pair, 1));
+  }
   if (Family == "sincos") {
     Value* Sine = Apply(Intrinsic::sin);
     return deliver(B, Call, Sine, Apply(Intrinsic::cos));
@@ -80,12 +93,6 @@ Value* expandComposite(IRBuilder<>& B, CallInst& Call) {
     Value* Fraction = B.CreateFSub(X, Whole);
     Fraction = B.CreateSelect(B.CreateFCmpOEQ(X, Whole), Constant::getNullValue(X->getType()), Fraction);
     return deliver(B, Call, B.CreateCopySign(Fraction, X), Whole);
-  }
-  if (Family == "frexp") {
-    if (isa<IntrinsicInst>(Call)) return nullptr;
-    Value* Pair = B.CreateIntrinsic(Intrinsic::frexp, {X->getType(), B.getInt32Ty()}, {X});
-    Value* Fraction = B.CreateExtractValue(Pair, 0);
-    return deliver(B, Call, Fraction, B.CreateExtractValue(Pair, 1));
   }
   return B.CreateIntrinsic(Call.getType(), Intrinsic::fptosi_sat,
                            {Apply(Family.ends_with("rint") ? Intrinsic::rint : Intrinsic::round)});
