@@ -101,6 +101,7 @@ private:
     if (!Legal) return false;
 
     for (Function& F : *Device) {
+      respellFormats(F);
       lowerMath(F);
       lowerMemoryOperations(F);
     }

@@ -3,6 +3,7 @@
 #include "compiler/extract/Reach.h"
 #include "compiler/ptx/Passes.h"
 
+#include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/Transforms/Utils/Local.h>
 
@@ -63,6 +64,8 @@ std::string failureAt(const CallInst& Call, const Provenance& Origins) {
 /// vprintf takes the arguments in memory, each at its natural alignment.
 Value* print(IRBuilder<>& B, Value* Format, ArrayRef<Value*> Arguments) {
   Function& F = *B.GetInsertBlock()->getParent();
+  // A wrapper's callers know the format, which respellFormats must see.
+  if (!isa<Constant>(Format) && !F.hasFnAttribute(Attribute::NoInline)) F.addFnAttr(Attribute::AlwaysInline);
   Value* Packed = ConstantPointerNull::get(B.getPtrTy());
   if (!Arguments.empty()) {
     auto* Layout = StructType::get(F.getContext(), typesOf(Arguments));
@@ -71,6 +74,21 @@ Value* print(IRBuilder<>& B, Value* Format, ArrayRef<Value*> Arguments) {
       B.CreateStore(Argument, B.CreateStructGEP(Layout, Packed, Index));
   }
   return callByName(B, "vprintf", B.getInt32Ty(), {Format, Packed});
+}
+
+/// CUDA knows only the sizes h, l and ll, and after any other it reads the wrong arguments.
+std::string respell(StringRef Format) {
+  std::string Result;
+  bool InConversion = false;
+  for (const char C : Format) {
+    if (InConversion && C == 'h' && Result.back() == 'h') continue;
+    if (InConversion && StringRef("jtz").contains(C))
+      Result += "ll";
+    else
+      Result += C;
+    InConversion = InConversion ? StringRef("0123456789+-#.* hl").contains(C) : C == '%';
+  }
+  return Result;
 }
 
 /// Returns the call's result, or null to leave the call alone.
@@ -138,6 +156,15 @@ void lowerFailures(Function& F, const Provenance& Origins) {
 void lowerLibraryCalls(Function& F) {
   for (CallInst* Call : instructionsOf<CallInst>(F))
     if (Value* Result = lowerLibraryCall(*Call)) replace(*Call, Result);
+}
+
+void respellFormats(Function& F) {
+  for (CallInst* Call : instructionsOf<CallInst>(F)) {
+    StringRef Format;
+    if (calleeName(*Call) != "vprintf" || !getConstantStringInfo(Call->getArgOperand(0), Format)) continue;
+    if (const std::string Respelt = respell(Format); Respelt != Format)
+      Call->setArgOperand(0, IRBuilder<>(Call).CreateGlobalString(Respelt, "lanewise.format"));
+  }
 }
 
 } // namespace lanewise

@@ -42,6 +42,8 @@ void dropInstrumentation(llvm::Function& F);
 void lowerFailures(llvm::Function& F, const Provenance& Origins);
 /// Turns printf and its kin into vprintf, and memcpy and its kin into intrinsics.
 void lowerLibraryCalls(llvm::Function& F);
+/// Puts printf's size modifiers in CUDA's terms. Expects inlined code, where most formats are constants.
+void respellFormats(llvm::Function& F);
 
 // Legality.cpp
 
