@@ -9,7 +9,8 @@ set(LANEWISE_PTX_FLAGS)
 if(TARGET lanewise_plugin AND TARGET lanewise_device)
   set(LANEWISE_PLUGIN_FILES "${LANEWISE_PLUGIN_DIR}/plugin.so" "${LANEWISE_PLUGIN_DIR}/device.bc")
   set(LANEWISE_PLUGIN_TARGETS lanewise_plugin lanewise_device)
-  set(LANEWISE_PTX_FLAGS -fsycl-targets=nvptx64-nvidia-cuda)
+  # The project builds without the CUDA toolkit too.
+  set(LANEWISE_PTX_FLAGS -fsycl-targets=nvptx64-nvidia-cuda -mllvm -lanewise-optional-libdevice)
 endif()
 
 # Everything that lanewise++ needs.

@@ -19,6 +19,9 @@ cl::opt<std::string> PtxPath("lanewise-save-ptx", cl::desc("Write the PTX to thi
 cl::opt<std::string> DeviceLibraryPath("lanewise-device-library", cl::desc("Lanewise's device.bc"));
 cl::opt<std::string> LibdevicePath("lanewise-libdevice",
                                    cl::desc("NVIDIA's libdevice.10.bc, or nothing to do without"));
+cl::opt<bool>
+    LibdeviceIsOptional("lanewise-optional-libdevice",
+                        cl::desc("Without libdevice, fail kernels that need it only when they run"));
 cl::opt<bool> PrintStages("lanewise-print-stages", cl::desc("Print the GPU's IR after each stage"));
 
 class GpuCompilation {
@@ -81,7 +84,9 @@ private:
         loadLibrary(DeviceLibraryPath.empty() ? defaultDeviceLibraryPath() : DeviceLibraryPath, Context);
     if (!Library) return false;
     const std::string Libdevice = LibdevicePath.getNumOccurrences() ? LibdevicePath : findLibdevice();
-    const bool UsesLibdevice = any_of(*Device, needsLibdevice);
+    if (Libdevice.empty() && LibdeviceIsOptional)
+      for (Function& F : *Device) failWithoutLibdevice(F);
+    const bool UsesLibdevice = !Libdevice.empty() && any_of(*Device, needsLibdevice);
 
     const auto IsBuiltIn = [&](const GlobalValue& Symbol) {
       if (needsLibdevice(Symbol)) return !Libdevice.empty();

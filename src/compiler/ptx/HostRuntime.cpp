@@ -138,10 +138,14 @@ void dropInstrumentation(Function& F) {
 
 void lowerFailures(Function& F, const Provenance& Origins) {
   for (InvokeInst* Invoke : instructionsOf<InvokeInst>(F)) changeToCall(Invoke);
+  failAt(F, [&](const CallInst& Call) { return failureAt(Call, Origins); });
+}
+
+void failAt(Function& F, function_ref<std::string(const CallInst&)> ReasonFor) {
   for (BasicBlock& Block : F) {
     for (Instruction& I : Block) {
       const auto* Call = dyn_cast<CallInst>(&I);
-      const std::string Reason = Call ? failureAt(*Call, Origins) : "";
+      const std::string Reason = Call ? ReasonFor(*Call) : "";
       if (Reason.empty()) continue;
       IRBuilder<> B(&I);
       callByName(B, "lanewise_fail", B.getVoidTy(), B.CreateGlobalString(Reason, "lanewise.reason"))
@@ -150,7 +154,7 @@ void lowerFailures(Function& F, const Provenance& Origins) {
       break;
     }
   }
-  removeUnreachableBlocks(F);
+  if (!F.isDeclaration()) removeUnreachableBlocks(F);
 }
 
 void lowerLibraryCalls(Function& F) {

@@ -134,6 +134,14 @@ bool needsLibdevice(const GlobalValue& Symbol) {
   return !libdeviceFamily(dyn_cast<Function>(&Symbol)).empty();
 }
 
+void failWithoutLibdevice(Function& F) {
+  failAt(F, [](const CallInst& Call) {
+    const StringRef Family = libdeviceFamily(Call.getCalledFunction());
+    return Family.empty() ? ""
+                          : ("it calls " + Family + ", and was built without NVIDIA's libdevice.10.bc").str();
+  });
+}
+
 void lowerMath(Function& F) {
   for (CallInst* Call : instructionsOf<CallInst>(F)) {
     const StringRef Family = libdeviceFamily(Call->getCalledFunction());

@@ -40,6 +40,8 @@ inline void replace(llvm::Instruction& Old, llvm::Value* New) {
 void dropInstrumentation(llvm::Function& F);
 /// Turns throws, traps and calls that never return into `lanewise_fail`, and deletes all unwinding.
 void lowerFailures(llvm::Function& F, const Provenance& Origins);
+/// Ends the work-item in place of each call for which there is a reason to.
+void failAt(llvm::Function& F, llvm::function_ref<std::string(const llvm::CallInst&)> ReasonFor);
 /// Turns printf and its kin into vprintf, and memcpy and its kin into intrinsics.
 void lowerLibraryCalls(llvm::Function& F);
 /// Puts printf's size modifiers in CUDA's terms. Expects inlined code, where most formats are constants.
@@ -61,6 +63,8 @@ void useNativeMath(llvm::Function& F);
 bool needsLibdevice(const llvm::GlobalValue& Symbol);
 /// Calls libdevice for those, one element at a time.
 void lowerMath(llvm::Function& F);
+/// For builds that must succeed without libdevice: a kernel that needs it fails by name when it runs.
+void failWithoutLibdevice(llvm::Function& F);
 
 // Memory.cpp
 
