@@ -29,6 +29,9 @@ StringRef libdeviceFamily(const Function* F) {
       "fmod",  "hypot", "ilogb", "j0",        "j1",     "jn",    "lgamma",    "log",    "log10",
       "log1p", "log2",  "logb",  "nextafter", "pow",    "powi",  "remainder", "remquo", "sin",
       "sinh",  "sinpi", "tan",   "tanh",      "tgamma", "y0",    "y1",        "yn"};
+  // The back end makes this ex2.approx, and libdevice would do no more.
+  if (F && F->getIntrinsicID() == Intrinsic::exp2 && F->getReturnType()->getScalarType()->isFloatTy())
+    return {};
   return familyIn(Known, F);
 }
 
@@ -143,6 +146,8 @@ void failWithoutLibdevice(Function& F) {
 }
 
 void lowerMath(Function& F) {
+  // Makes rsqrt.approx of 1 / sqrt(x), but only where the division is marked as allowing a reciprocal.
+  if (!F.isDeclaration()) F.addFnAttr("reciprocal-estimates", "sqrtf:0");
   for (CallInst* Call : instructionsOf<CallInst>(F)) {
     const StringRef Family = libdeviceFamily(Call->getCalledFunction());
     if (Family.empty()) continue;

@@ -5,6 +5,10 @@
 
 namespace sycl::ext::intel::experimental::esimd {
 
+namespace detail {
+using namespace intel::esimd::detail;
+}
+
 using cache_hint = intel::esimd::cache_hint;
 
 /// The size of an element in memory. `u8u32` and `u16u32` widen to 32 bits in the vector; `u16u32h` uses

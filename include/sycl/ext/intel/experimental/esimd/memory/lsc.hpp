@@ -29,9 +29,6 @@ template <int Elements> constexpr void check_lsc_elements() {
 } // namespace sycl::ext::intel::esimd::detail
 
 namespace sycl::ext::intel::experimental::esimd {
-namespace detail {
-using namespace intel::esimd::detail;
-}
 
 #define LANEWISE_LSC_PARAMETERS                                                                              \
   lsc_data_size Size = lsc_data_size::default_size, cache_hint L1 = cache_hint::none,                        \

@@ -1,0 +1,127 @@
+// Exponentials, logarithms and powers of floats. Special values are as in C, and denormals are kept.
+//
+// The polynomials in this folder are Chebyshev fits over the range of the reduced argument. Errors are in
+// units of the last place (ULP) of the exact result.
+#pragma once
+
+#include <lanewise/vector/math/gpu.hpp>
+#include <lanewise/vector/math/notation.hpp>
+
+namespace lanewise::vector::math {
+
+inline constexpr float ln_2 = 0x1.62e430p-1F;
+inline constexpr float log2_e = 0x1.715476p+0F;
+/// What the float above leaves out.
+inline constexpr float log2_e_rest = 0x1.4ae0c0p-26F;
+
+/// Beyond these, 2^x is zero or infinite.
+inline constexpr float least_exponent = -151;
+inline constexpr float greatest_exponent = 129;
+
+/// 2^(whole + fraction), for a whole number within the exponents above and a fraction up to a half.
+template <int N>
+LANEWISE_INLINE lanes<float, N> exp2_of_parts(const lanes<float, N>& whole, const lanes<float, N>& fraction) {
+  const auto near_one = polynomial(fraction, {1.0F, 0.693147182F, 0.240226507F, 0.0555035695F, 0.00961808302F,
+                                              0.00133908633F, 0.000154531634F});
+  // 2^whole may not be a normal float, so it is applied in halves, each with the exponent's bias of 127.
+  const auto biased = bits(whole + (integer_shift + 2 * 127));
+  const auto half = biased >> 1;
+  return near_one * vector::reinterpret<float>(half << 23) *
+         vector::reinterpret<float>((biased - half) << 23);
+}
+
+/// Within 2 ULP, or 3 on a GPU, and exact for whole numbers.
+template <int N> LANEWISE_INLINE lanes<float, N> exp2(const lanes<float, N>& x) {
+#ifdef LANEWISE_GPU_MATH
+  if (LANEWISE_ON_GPU) return gpu::exp2(x);
+#endif
+  const auto exponent = bounded(x, least_exponent, greatest_exponent);
+  const auto whole = round_even(exponent);
+  return exp2_of_parts(whole, exponent - whole);
+}
+
+/// Within 2 ULP, or 4 on a GPU.
+template <int N> LANEWISE_INLINE lanes<float, N> exp(const lanes<float, N>& x) {
+  const auto exponent = bounded(x, least_exponent * ln_2, greatest_exponent * ln_2);
+  const auto rounded = exponent * log2_e;
+  const auto excess_over = [&](const lanes<float, N>& part) LANEWISE_INLINE_LAMBDA {
+    return fused(exponent, log2_e_rest, fused(exponent, log2_e, -part));
+  };
+#ifdef LANEWISE_GPU_MATH
+  if (LANEWISE_ON_GPU) return gpu::exp2(rounded) * fused(excess_over(rounded), ln_2, 1.0F);
+#endif
+  const auto whole = round_even(rounded);
+  return exp2_of_parts(whole, excess_over(whole));
+}
+
+/// A float as (1 + fraction) * 2^exponent, with 1 + fraction within a factor of sqrt(2) of 1. Where the
+/// logarithm is infinite or NaN, so is the exponent.
+template <int N> struct logarithm_parts {
+  lanes<float, N> exponent;
+  lanes<float, N> fraction;
+};
+
+template <int N> LANEWISE_INLINE logarithm_parts<N> split_for_logarithm(const lanes<float, N>& x) {
+  constexpr std::int32_t sqrt_half_bits = 0x3f3504f3;
+  const auto denormal = x < std::numeric_limits<float>::min();
+  const auto word = vector::reinterpret<std::int32_t>(where(denormal, x * 0x1p23F, x));
+  const auto shift = (word - sqrt_half_bits) >> 23;
+  auto exponent = vector::convert<float>(shift);
+  exponent = where(denormal, exponent - 23, exponent);
+  exponent = where(x < infinity<float>, exponent, x);
+  exponent = where(x == 0, -infinity<float>, where(x < 0, not_a_number<float>, exponent));
+  return {exponent, vector::reinterpret<float>(word - (shift << 23)) - 1};
+}
+
+/// log(1 + f) - f.
+template <int N> LANEWISE_INLINE lanes<float, N> log_curvature(const lanes<float, N>& f) {
+  return f * f *
+         polynomial(f, {-0.49999997F, 0.333333313F, -0.250007808F, 0.200012341F, -0.166266456F, 0.142048553F,
+                        -0.13127555F, 0.127226725F, -0.0767364129F});
+}
+
+/// Within 2 ULP.
+template <int N> LANEWISE_INLINE lanes<float, N> log(const lanes<float, N>& x) {
+  const auto parts = split_for_logarithm(x);
+  return fused(parts.exponent, ln_2, parts.fraction + log_curvature(parts.fraction));
+}
+
+/// Within 2 ULP, and exact for powers of two.
+template <int N> LANEWISE_INLINE lanes<float, N> log2(const lanes<float, N>& x) {
+  const auto parts = split_for_logarithm(x);
+  return parts.exponent + fused(parts.fraction, log2_e, log_curvature(parts.fraction) * log2_e);
+}
+
+/// log2 to 34 bits, by the series for 2 * atanh(f / (2 + f)).
+template <int N> LANEWISE_INLINE lanes<double, N> precise_log2(const lanes<float, N>& x) {
+  const auto parts = split_for_logarithm(x);
+  const auto f = vector::convert<double>(parts.fraction);
+  const auto ratio = f / (f + 2);
+  const auto series = ratio * polynomial(ratio * ratio, {2.0, 2.0 / 3, 2.0 / 5, 2.0 / 7, 2.0 / 9, 2.0 / 11});
+  return fused(series, double{log2_e} + log2_e_rest, vector::convert<double>(parts.exponent));
+}
+
+/// Within 2 ULP. The exponent multiplies the logarithm's error, so that is taken in double.
+template <int N> LANEWISE_INLINE lanes<float, N> pow(const lanes<float, N>& x, const lanes<float, N>& y) {
+  const auto exponent =
+      bounded(precise_log2(abs(x)) * vector::convert<double>(y), least_exponent, greatest_exponent);
+  const auto whole = round_even(exponent);
+  auto power = exp2_of_parts(vector::convert<float>(whole), vector::convert<float>(exponent - whole));
+
+  const auto is_odd = (trunc(y) == y) & (trunc(y * 0.5F) != y * 0.5F);
+  power = where(is_odd, times_sign(power, x), power);
+  power = where((x < 0) & (x > -infinity<float>)&(trunc(y) != y), not_a_number<float>, power);
+  return where((y == 0) | (x == 1) | ((x == -1) & (abs(y) == infinity<float>)), 1.0F, power);
+}
+
+/// Within 2 ULP.
+template <int N> LANEWISE_INLINE lanes<float, N> tanh(const lanes<float, N>& x) {
+  const auto size = abs(x);
+  const auto square = x * x;
+  const auto series =
+      polynomial(square, {-0.333333284F, 0.133327693F, -0.0538509078F, 0.0209971797F, -0.00609671418F});
+  return times_sign(
+      where(size < 0.625F, fused(size * square, series, size), 1 - (2 / (exp(size + size) + 1))), x);
+}
+
+} // namespace lanewise::vector::math

@@ -1,0 +1,117 @@
+// Further functions of floats. Each error bound is stated in lanewise/vector/math.
+#pragma once
+
+#include <sycl/ext/intel/esimd/math/extended.hpp>
+#include <sycl/ext/intel/experimental/esimd/common.hpp>
+
+namespace sycl::ext::intel::esimd::detail {
+
+/// Adds 13 random bits below a half's last place, and truncates.
+template <int N>
+LANEWISE_INLINE auto round_stochastically(const vector::lanes<float, N>& x,
+                                          const vector::lanes<std::uint16_t, N>& random) {
+  using namespace math;
+  constexpr float first_overflow = 65536;
+  const auto nudged = vector::reinterpret<float>(bits(x) + (vector::convert<std::uint32_t>(random) & 0x1fff));
+  const auto sum = where(math::abs(x) < first_overflow, nudged, x);
+  const auto nearest = vector::convert<vector::f16>(sum);
+  const auto rounded_up =
+      (math::abs(vector::convert<float>(nearest)) > math::abs(sum)) & (math::abs(sum) < first_overflow);
+  return vector::reinterpret<vector::f16>(bits(nearest) - rounded_up);
+}
+
+} // namespace sycl::ext::intel::esimd::detail
+
+namespace sycl::ext::intel::experimental::esimd {
+
+#define LANEWISE_FUNCTION(name, formula)                                                                     \
+  template <typename T = detail::unstated, int N = 0, typename V, typename... Rest,                          \
+            detail::if_meant<detail::is_float_or_double<detail::element_t<V>>, T, V, Rest...> = 0>           \
+  LANEWISE_INLINE auto name(const V& x, const Rest&... rest) {                                               \
+    using type = detail::stated_t<T, V>;                                                                     \
+    static_assert(detail::is_float_or_double<type>, #name " needs float or double elements");                \
+    return detail::evaluate<detail::is_float_or_double<type>, type, N>(LANEWISE_ON_LANES(formula), x,        \
+                                                                       rest...);                             \
+  }
+LANEWISE_FUNCTION(atan, detail::math::atan)
+LANEWISE_FUNCTION(asin, detail::math::asin)
+LANEWISE_FUNCTION(acos, detail::math::acos)
+LANEWISE_FUNCTION(frem, detail::math::fmod)
+#undef LANEWISE_FUNCTION
+
+// These work on floats alone, so their template argument is the length, or a scalar's type. The quick and
+// emulated forms are the accurate ones.
+#define LANEWISE_FUNCTION(name, formula)                                                                     \
+  template <int N = 0, typename V, typename... Rest,                                                         \
+            detail::if_meant<(N > 0 || std::is_same_v<detail::element_t<V>, float>), detail::unstated, V,    \
+                             Rest...> = 0>                                                                   \
+  LANEWISE_INLINE auto name(const V& x, const Rest&... rest) {                                               \
+    static_assert(N > 0 || detail::is_scalar<V> || std::is_same_v<detail::element_t<V>, float>,              \
+                  #name " needs float elements");                                                            \
+    return detail::evaluate<true, float, N>(LANEWISE_ON_LANES(detail::math::formula), x, rest...);           \
+  }                                                                                                          \
+  template <typename T, typename... Rest> LANEWISE_INLINE float name(std::decay_t<T> x, Rest... rest) {      \
+    return esimd::name(static_cast<float>(x), static_cast<float>(rest)...);                                  \
+  }
+LANEWISE_FUNCTION(atan2, atan2)
+LANEWISE_FUNCTION(atan2_fast, atan2)
+LANEWISE_FUNCTION(fmod, fmod)
+LANEWISE_FUNCTION(sin_emu, sin)
+LANEWISE_FUNCTION(cos_emu, cos)
+LANEWISE_FUNCTION(tanh, tanh)
+LANEWISE_FUNCTION(tanh_cody_waite, tanh)
+#undef LANEWISE_FUNCTION
+
+/// Gives the sine, and puts the cosine in `cosine`.
+template <int N, typename V, typename Tag = intel::esimd::saturation_off_tag>
+LANEWISE_INLINE intel::esimd::simd<float, N> sincos(intel::esimd::simd<float, N>& cosine, const V& x,
+                                                    Tag saturation = {}) {
+  const intel::esimd::simd<float, N> angle = x;
+  cosine = intel::esimd::cos(angle, saturation);
+  return intel::esimd::sin(angle, saturation);
+}
+
+/// x - floor(x), in float.
+template <typename T = detail::unstated, int N = 0, typename V, detail::if_operands<V> = 0>
+LANEWISE_INLINE auto frc(const V& x) {
+  const auto fraction = [](const auto& value) LANEWISE_INLINE_LAMBDA {
+    return detail::math::operator-(value, detail::math::floor(value));
+  };
+  return detail::elementwise<detail::stated_t<T, V>, float, N>(fraction, x);
+}
+
+/// a * b + c with one rounding; the short floats round to float first. Scalars alone are left to sycl::fma.
+template <typename T = detail::unstated, int N = 0, typename A, typename B, typename C,
+          detail::if_meant<(N > 0), detail::unstated, A, B, C> = 0>
+LANEWISE_INLINE auto fma(const A& a, const B& b, const C& c) {
+  using type = detail::leading_t<T, A, std::conditional_t<detail::is_scalar<B>, C, B>>;
+  static_assert(detail::is_float_element<type>, "fma needs floating-point elements");
+  return detail::evaluate<detail::is_float_element<type>, type, N>(LANEWISE_ON_LANES(lanewise::vector::fma),
+                                                                   a, b, c);
+}
+
+/// The dot product of each four elements, repeated in all four.
+template <typename T = detail::unstated, int N = 0, typename A, typename B, detail::if_vector<A> = 0>
+LANEWISE_INLINE auto dp4(const A& a, const B& b) {
+  constexpr int length = detail::working_length<N, A, B>;
+  static_assert(length % 4 == 0, "dp4 needs a length that is a multiple of 4");
+  using result = intel::esimd::simd<detail::stated_t<T, A>, length>;
+  const result products = result(a) * result(b);
+  const auto term = [&](int index) LANEWISE_INLINE_LAMBDA {
+    return products.template replicate_vs_w_hs<length / 4, 4, 4, 0>(index);
+  };
+  if constexpr (length % 4 == 0)
+    return result(term(0) + term(1) + term(2) + term(3));
+  else
+    return products;
+}
+
+/// Rounds to half, up with a probability given by the bits that are dropped. The low 13 bits of `random`
+/// count.
+template <int N>
+LANEWISE_INLINE intel::esimd::simd<half, N> srnd(const intel::esimd::simd<float, N>& x,
+                                                 const intel::esimd::simd<std::uint16_t, N>& random) {
+  return detail::round_stochastically(lanes_of(x), lanes_of(random));
+}
+
+} // namespace sycl::ext::intel::experimental::esimd
