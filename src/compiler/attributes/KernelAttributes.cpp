@@ -39,7 +39,7 @@ struct SyclAttribute : ParsedAttrInfo {
 /// Like `annotate`, which clang instantiates with templates and carries into the IR. On a statement, it
 /// annotates the enclosing function.
 struct FunctionAnnotation : ParsedAttrInfo {
-  static constexpr Spelling Names[] = {{AttributeCommonInfo::AS_GNU, annotation::FunctionAttribute.data()}};
+  static constexpr Spelling Names[] = {{AttributeCommonInfo::AS_GNU, annotation::FunctionAttribute}};
   FunctionAnnotation() {
     NumArgs = 1;
     OptArgs = 3;

@@ -6,7 +6,7 @@
 namespace lanewise::annotation {
 
 /// The GNU attribute that puts one of these on a function.
-inline constexpr llvm::StringLiteral FunctionAttribute = "lanewise_annotate_function";
+inline constexpr const char* FunctionAttribute = "lanewise_annotate_function";
 
 inline constexpr llvm::StringLiteral Prefix = "lanewise.";
 inline constexpr llvm::StringLiteral Esimd = "lanewise.esimd";
