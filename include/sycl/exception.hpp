@@ -16,7 +16,7 @@ namespace sycl {
 
 class context;
 
-enum class errc : int { // NOLINT(performance-enum-size): error codes are ints
+enum class errc : int {
   success = 0,
   runtime,
   kernel,

@@ -9,6 +9,8 @@
 
 namespace sycl {
 
+template <typename DataT, int NumElements> class vec;
+
 /// A run of work-items in linear order. The last one of a work-group may be short.
 class sub_group {
 public:
@@ -37,6 +39,21 @@ public:
 
   void barrier(access::fence_space /*space*/ = access::fence_space::global_and_local) const noexcept {
     lanewise_sub_group_barrier();
+  }
+
+  // Intel's block reads and writes, in which consecutive work-items take consecutive elements.
+  template <typename Pointer> auto load(Pointer from) const noexcept { return from[get_local_linear_id()]; }
+  template <int N, typename Pointer> auto load(Pointer from) const noexcept {
+    vec<decltype(load(from)), N> values;
+    for (int i = 0; i < N; ++i) values[i] = load(from + (i * size_));
+    return values;
+  }
+  template <typename Pointer, typename T> void store(Pointer to, const T& value) const noexcept {
+    to[get_local_linear_id()] = value;
+  }
+  template <int N, typename Pointer, typename T>
+  void store(Pointer to, const vec<T, N>& values) const noexcept {
+    for (int i = 0; i < N; ++i) store(to + (i * size_), values[i]);
   }
 
   friend bool operator==(const sub_group& lhs, const sub_group& rhs) noexcept {

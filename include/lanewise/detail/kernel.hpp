@@ -30,7 +30,7 @@ struct work_item {
   std::size_t local[3];
 };
 
-/// Runs one work-item. This is the root from which the plugin extracts a kernel, and what a fiber starts in.
+/// Runs one work-item. This is the root from which the plugin extracts a kernel.
 using item_function = void (*)(const void* closure, const work_item& item);
 
 /// What a kernel, or the `SYCL_EXTERNAL` functions of a translation unit, need from a GPU launch.
@@ -102,17 +102,28 @@ struct compiled_kernel {
 };
 
 /// The CPU back end's position in a run of work-groups.
-struct cpu_cursor;
+struct cpu_cursor {
+  /// Where to start. The loop of an nd_range kernel keeps it at the running work-item.
+  work_item item;
+  /// The length of the run, in groups.
+  std::size_t groups;
+  /// Makes the loop of an nd_range kernel return when the running work-item does.
+  bool interrupted;
+};
 
 /// One per kernel, in static storage. A kernel's identity is the address of its descriptor.
 struct kernel_descriptor {
   /// Text from which the runtime works out the kernel's readable name.
   const char* (*signature)();
-  item_function run_item;
-  /// The CPU's fast path: a plain loop over work-items with the kernel inlined.
+  /// A plain loop over work-items with the kernel inlined. Fibers run it over one work-item each, so the CPU
+  /// has a single copy of the kernel.
   void (*run_groups)(const void* closure, cpu_cursor& cursor);
   /// Returns null when the kernel was built without the plugin.
   const compiled_kernel* (*compiled)();
+  /// Stands for the type that names the kernel.
+  const void* name;
+  /// Whether the kernel takes a `kernel_handler`.
+  bool reads_constants;
 };
 
 } // namespace lanewise::detail

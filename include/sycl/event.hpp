@@ -1,0 +1,40 @@
+#pragma once
+
+#include <lanewise/detail/handle.hpp>
+#include <sycl/backend.hpp>
+#include <sycl/info/descriptors.hpp>
+
+#include <memory>
+#include <utility>
+#include <vector>
+
+namespace sycl {
+
+class LANEWISE_API event
+    : public lanewise::detail::handle<event, std::shared_ptr<lanewise::runtime::command>> {
+public:
+  /// An event that is already complete.
+  event() noexcept : handle(nullptr) {}
+
+  backend get_backend() const noexcept;
+  /// The unfinished commands that this one waits for.
+  std::vector<event> get_wait_list() const;
+
+  void wait() const;
+  void wait_and_throw() const;
+  static void wait(const std::vector<event>& events);
+  static void wait_and_throw(const std::vector<event>& events);
+
+  template <typename Param> typename Param::return_type get_info() const { return Param::query(*this); }
+  template <typename Param> typename Param::return_type get_profiling_info() const {
+    return Param::query(*this);
+  }
+
+private:
+  friend lanewise::detail::factory;
+  explicit event(std::shared_ptr<lanewise::runtime::command> impl) noexcept : handle(std::move(impl)) {}
+};
+
+} // namespace sycl
+
+template <> struct std::hash<sycl::event> : lanewise::detail::handle_hash {};

@@ -1,0 +1,68 @@
+// The properties that a kernel is launched with, or returns from `get(properties_tag)`.
+#pragma once
+
+#include <sycl/ext/oneapi/properties/properties.hpp>
+#include <sycl/range.hpp>
+
+#include <cstddef>
+#include <cstdint>
+#include <type_traits>
+
+namespace sycl::ext::oneapi::experimental {
+
+struct properties_tag {};
+
+struct sub_group_size_key {
+  template <std::uint32_t Size>
+  using value_t = property_value<sub_group_size_key, std::integral_constant<std::uint32_t, Size>>;
+};
+template <std::uint32_t Size> inline constexpr sub_group_size_key::value_t<Size> sub_group_size;
+
+struct work_group_size_key {
+  template <std::size_t... Sizes>
+  using value_t = property_value<work_group_size_key, std::integral_constant<std::size_t, Sizes>...>;
+};
+template <std::size_t... Sizes> inline constexpr work_group_size_key::value_t<Sizes...> work_group_size;
+
+struct work_group_size_hint_key {
+  template <std::size_t... Sizes>
+  using value_t = property_value<work_group_size_hint_key, std::integral_constant<std::size_t, Sizes>...>;
+};
+template <std::size_t... Sizes>
+inline constexpr work_group_size_hint_key::value_t<Sizes...> work_group_size_hint;
+
+} // namespace sycl::ext::oneapi::experimental
+
+namespace lanewise::detail {
+
+/// What properties demand of a launch. Zero demands nothing.
+struct launch_demands {
+  std::uint32_t sub_group_size = 0;
+  std::size_t group_size[3] = {};
+
+  template <typename... Properties>
+  constexpr void add(sycl::ext::oneapi::experimental::properties<Properties...> /*list*/) {
+    (add_one(Properties()), ...);
+  }
+
+private:
+  template <typename Hint> constexpr void add_one(Hint /*ignored*/) {}
+  template <std::uint32_t Size>
+  constexpr void add_one(sycl::ext::oneapi::experimental::sub_group_size_key::value_t<Size> /*property*/) {
+    sub_group_size = Size;
+  }
+  template <std::size_t... Sizes>
+  constexpr void
+  add_one(sycl::ext::oneapi::experimental::work_group_size_key::value_t<Sizes...> /*property*/) {
+    group_size[0] = group_size[1] = 1;
+    to_launch(sycl::range<sizeof...(Sizes)>(Sizes...), group_size);
+  }
+};
+
+template <typename Kernel, typename = void> inline constexpr bool has_own_properties = false;
+template <typename Kernel>
+inline constexpr bool has_own_properties<Kernel, std::void_t<decltype(std::declval<Kernel&>().get(
+                                                     sycl::ext::oneapi::experimental::properties_tag()))>> =
+    true;
+
+} // namespace lanewise::detail

@@ -1,0 +1,215 @@
+#pragma once
+
+#include <lanewise/detail/action.hpp>
+#include <lanewise/detail/kernel_entry.hpp>
+#include <sycl/accessor.hpp>
+#include <sycl/event.hpp>
+#include <sycl/interop_handle.hpp>
+#include <sycl/kernel.hpp>
+#include <sycl/nd_range.hpp>
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <type_traits>
+#include <utility>
+#include <vector>
+
+namespace sycl {
+
+class LANEWISE_API handler {
+  using unnamed = lanewise::detail::unnamed_kernel;
+  using no_properties = ext::oneapi::experimental::empty_properties_t;
+  template <typename... Properties> using properties = ext::oneapi::experimental::properties<Properties...>;
+  template <typename Accessor>
+  using if_accessor =
+      std::enable_if_t<std::is_same_v<typename lanewise::detail::accessor_traits<Accessor>::surface,
+                                      lanewise::detail::buffer_surface>,
+                       int>;
+
+public:
+  handler(const handler&) = delete;
+  handler& operator=(const handler&) = delete;
+
+  void depends_on(const event& earlier);
+  void depends_on(const std::vector<event>& earlier);
+
+  template <typename T, int Dimensions, access_mode Mode, target Target, access::placeholder IsPlaceholder>
+  void require(const accessor<T, Dimensions, Mode, Target, IsPlaceholder>& wanted) {
+    require(lanewise::detail::factory::impl(wanted).binding);
+  }
+
+  void use_kernel_bundle(const kernel_bundle<bundle_state::executable>& bundle);
+  template <auto& Id> void set_specialization_constant(lanewise::detail::constant_type<Id> value) {
+    set_constant(lanewise::detail::constant_key<Id>, &value, sizeof(value));
+  }
+  template <auto& Id> lanewise::detail::constant_type<Id> get_specialization_constant() const {
+    return lanewise::detail::read_constant<Id>(constants());
+  }
+
+  // Kernels. A property list, or for a range an offset, may come before the function object.
+
+  template <typename Name = unnamed, typename... Properties, typename Kernel>
+  void single_task(properties<Properties...> list, const Kernel& kernel) {
+    launch<lanewise::detail::task_entry<Name, Kernel>>({}, list, kernel);
+  }
+  template <typename Name = unnamed, typename Kernel> void single_task(const Kernel& kernel) {
+    single_task<Name>(no_properties(), kernel);
+  }
+
+  template <typename Name = unnamed, typename... Rest> void parallel_for(range<1> size, const Rest&... rest) {
+    launch_over<Name>(size, rest...);
+  }
+  template <typename Name = unnamed, typename... Rest> void parallel_for(range<2> size, const Rest&... rest) {
+    launch_over<Name>(size, rest...);
+  }
+  template <typename Name = unnamed, typename... Rest> void parallel_for(range<3> size, const Rest&... rest) {
+    launch_over<Name>(size, rest...);
+  }
+  template <typename Name = unnamed, int Dimensions, typename... Rest>
+  void parallel_for(nd_range<Dimensions> space, const Rest&... rest) {
+    launch_over<Name>(space, rest...);
+  }
+
+  template <typename Task> void host_task(Task&& task) {
+    using type = std::decay_t<Task>;
+    set_host_task(lanewise::detail::make_closure(std::forward<Task>(task)),
+                  [](void* object, [[maybe_unused]] interop_handle interop) {
+                    if constexpr (std::is_invocable_v<type&>)
+                      (*static_cast<type*>(object))();
+                    else
+                      (*static_cast<type*>(object))(interop);
+                  });
+  }
+
+  /// Waits for every earlier command of the queue, or for `earlier`, and holds back every later one.
+  void ext_oneapi_barrier();
+  void ext_oneapi_barrier(const std::vector<event>& earlier);
+
+  // Operations on USM.
+
+  void memcpy(void* to, const void* from, std::size_t bytes) {
+    set_copy(lanewise::detail::box_at(to, bytes), lanewise::detail::box_at(from, bytes));
+  }
+  template <typename T> void copy(const T* from, T* to, std::size_t count) {
+    memcpy(to, from, count * sizeof(T));
+  }
+  void ext_oneapi_memcpy2d(void* to, std::size_t to_pitch, const void* from, std::size_t from_pitch,
+                           std::size_t width, std::size_t height);
+  template <typename T> void fill(void* to, const T& pattern, std::size_t count) {
+    set_fill(lanewise::detail::box_at(to, count * sizeof(T)), &pattern, sizeof(T));
+  }
+  void memset(void* to, int value, std::size_t bytes) { fill(to, static_cast<unsigned char>(value), bytes); }
+  /// Hints, which take their place in the order of commands and move nothing.
+  void prefetch(const void* /*memory*/, std::size_t /*bytes*/) { set_no_work(); }
+  void mem_advise(const void* /*memory*/, std::size_t /*bytes*/, int /*advice*/) { set_no_work(); }
+
+  // Operations on accessors.
+
+  template <typename From, typename T, if_accessor<From> = 0> void copy(const From& from, T* to) {
+    set_copy(lanewise::detail::box_at(to, from.byte_size()), source_box(from));
+  }
+  template <typename T, typename To, if_accessor<To> = 0> void copy(const T* from, const To& to) {
+    set_copy(target_box(to), lanewise::detail::box_at(from, to.byte_size()));
+  }
+  template <typename From, typename T, if_accessor<From> = 0>
+  void copy(const From& from, std::shared_ptr<T> to) {
+    copy(from, to.get());
+    keep_alive(std::move(to));
+  }
+  template <typename T, typename To, if_accessor<To> = 0> void copy(std::shared_ptr<T> from, const To& to) {
+    copy(from.get(), to);
+    keep_alive(std::move(from));
+  }
+  template <typename From, typename To, if_accessor<From> = 0, if_accessor<To> = 0>
+  void copy(const From& from, const To& to) {
+    set_copy(target_box(to), source_box(from));
+  }
+  template <typename To, if_accessor<To> = 0>
+  void fill(const To& to, const typename To::value_type& pattern) {
+    set_fill(target_box(to), &pattern, sizeof(pattern));
+  }
+  template <typename Accessor, if_accessor<Accessor> = 0> void update_host(const Accessor& wanted) {
+    require(wanted);
+    set_update_host();
+  }
+
+private:
+  friend lanewise::detail::factory;
+  explicit handler(lanewise::runtime::command_group& impl) noexcept : impl_(impl) {}
+
+  template <typename Name, int Dimensions, typename Kernel>
+  void launch_over(range<Dimensions> size, const Kernel& kernel) {
+    launch_over<Name>(size, no_properties(), kernel);
+  }
+  template <typename Name, int Dimensions, typename... Properties, typename Kernel>
+  void launch_over(range<Dimensions> size, properties<Properties...> list, const Kernel& kernel) {
+    launch<lanewise::detail::range_entry<Name, Kernel, Dimensions>>(request_for(size, {}), list, kernel);
+  }
+  template <typename Name, int Dimensions, typename Kernel>
+  void launch_over(range<Dimensions> size, id<Dimensions> offset, const Kernel& kernel) {
+    launch<lanewise::detail::range_entry<Name, Kernel, Dimensions>>(request_for(size, offset),
+                                                                    no_properties(), kernel);
+  }
+  template <typename Name, int Dimensions, typename Kernel>
+  void launch_over(nd_range<Dimensions> space, const Kernel& kernel) {
+    launch_over<Name>(space, no_properties(), kernel);
+  }
+  template <typename Name, int Dimensions, typename... Properties, typename Kernel>
+  void launch_over(nd_range<Dimensions> space, properties<Properties...> list, const Kernel& kernel) {
+    lanewise::detail::launch_request request = request_for(space.get_global_range(), space.get_offset());
+    lanewise::detail::to_launch(space.get_local_range(), request.group_size);
+    request.is_nd_range = true;
+    launch<lanewise::detail::nd_range_entry<Name, Kernel, Dimensions>>(request, list, kernel);
+  }
+
+  template <int Dimensions>
+  static lanewise::detail::launch_request request_for(range<Dimensions> size, id<Dimensions> offset) {
+    lanewise::detail::launch_request request;
+    lanewise::detail::to_launch(size, request.global_size);
+    lanewise::detail::to_launch(offset, request.offset);
+    request.dimensions = Dimensions;
+    return request;
+  }
+
+  template <typename Entry, typename List, typename Kernel>
+  void launch(lanewise::detail::launch_request request, List list, const Kernel& kernel) {
+    request.demands.add(list);
+    if constexpr (lanewise::detail::has_own_properties<Kernel>)
+      request.demands.add(
+          decltype(std::declval<Kernel&>().get(ext::oneapi::experimental::properties_tag()))());
+    set_kernel(Entry::get(), request, lanewise::detail::make_closure(kernel));
+  }
+
+  template <typename Accessor> lanewise::detail::memory_box box_of(const Accessor& used) {
+    const auto& window = lanewise::detail::factory::impl(used);
+    return lanewise::detail::box_of(window, require(window.binding), sizeof(typename Accessor::value_type));
+  }
+  template <typename Accessor> lanewise::detail::memory_box source_box(const Accessor& from) {
+    static_assert(lanewise::detail::accessor_traits<Accessor>::readable,
+                  "the source accessor must allow reading");
+    return box_of(from);
+  }
+  template <typename Accessor> lanewise::detail::memory_box target_box(const Accessor& to) {
+    static_assert(lanewise::detail::accessor_traits<Accessor>::writable,
+                  "the destination accessor must allow writing");
+    return box_of(to);
+  }
+
+  /// Returns the buffer's address on the queue's device.
+  void* require(const lanewise::detail::buffer_binding& binding);
+  const void* constants() const;
+  void set_constant(std::uint64_t key, const void* value, std::size_t bytes);
+  void keep_alive(std::shared_ptr<const void> memory);
+  void set_kernel(const lanewise::detail::kernel_descriptor& kernel,
+                  const lanewise::detail::launch_request& request, lanewise::detail::closure closure);
+  void set_host_task(lanewise::detail::closure closure, void (*call)(void*, interop_handle));
+  void set_copy(const lanewise::detail::memory_box& to, const lanewise::detail::memory_box& from);
+  void set_fill(const lanewise::detail::memory_box& to, const void* pattern, std::size_t pattern_bytes);
+  void set_update_host();
+  void set_no_work();
+
+  lanewise::runtime::command_group& impl_;
+};
+
+} // namespace sycl

@@ -1,0 +1,91 @@
+#pragma once
+
+#include <lanewise/detail/accessor_view.hpp>
+#include <lanewise/detail/buffer_base.hpp>
+#include <lanewise/detail/builtins.hpp>
+#include <lanewise/detail/surface.hpp>
+#include <sycl/multi_ptr.hpp>
+
+#include <cstdint>
+#include <type_traits>
+#include <utility>
+
+namespace lanewise::detail {
+
+/// Holds an offset and no pointer, since each work-group has its own shared local memory.
+template <int Dimensions> struct local_window {
+  local_binding binding;
+  sycl::range<Dimensions> size;
+
+  LANEWISE_INLINE void* base() const noexcept { return lanewise_slm_base() + binding.offset; }
+  LANEWISE_INLINE sycl::id<Dimensions> offset() const noexcept { return {}; }
+  LANEWISE_INLINE sycl::range<Dimensions> extent() const noexcept { return size; }
+};
+
+} // namespace lanewise::detail
+
+namespace sycl {
+
+template <typename DataT, int Dimensions>
+class local_accessor : public lanewise::detail::accessor_view<
+                           DataT, Dimensions,
+                           lanewise::detail::local_window<lanewise::detail::window_dimensions(Dimensions)>> {
+  using extent = range<lanewise::detail::window_dimensions(Dimensions)>;
+
+public:
+  template <access::decorated IsDecorated>
+  using accessor_ptr = multi_ptr<DataT, access::address_space::local_space, IsDecorated>;
+
+  local_accessor() = default;
+  template <int D = Dimensions, std::enable_if_t<D == 0, int> = 0>
+  local_accessor(handler& group, const property_list& /*properties*/ = {}) {
+    bind(1, group);
+  }
+  template <int D = Dimensions, std::enable_if_t<(D > 0), int> = 0>
+  local_accessor(extent size, handler& group, const property_list& /*properties*/ = {}) {
+    bind(size, group);
+  }
+  template <typename U, std::enable_if_t<std::is_same_v<const U, DataT>, int> = 0>
+  local_accessor(const local_accessor<U, Dimensions>& other) noexcept {
+    this->impl_ = lanewise::detail::factory::impl(other);
+  }
+
+  template <int D = Dimensions, std::enable_if_t<D == 0 && !std::is_const_v<DataT>, int> = 0>
+  const local_accessor& operator=(const DataT& value) const {
+    *this->first() = value;
+    return *this;
+  }
+
+  void swap(local_accessor& other) noexcept { std::swap(this->impl_, other.impl_); }
+
+  template <access::decorated IsDecorated> accessor_ptr<IsDecorated> get_multi_ptr() const noexcept {
+    return accessor_ptr<IsDecorated>(this->base());
+  }
+  auto get_pointer() const noexcept { return get_multi_ptr<access::decorated::legacy>(); }
+  LANEWISE_PROPERTY_QUERIES
+
+  friend LANEWISE_INLINE lanewise::detail::local_surface surface_of(const local_accessor& self) noexcept {
+    return {lanewise::detail::factory::impl(self).binding.offset,
+            static_cast<std::uint32_t>(self.byte_size())};
+  }
+
+private:
+  void bind(extent size, handler& group) {
+    this->impl_ = {lanewise::detail::bind_local_memory(group, lanewise::detail::bytes_of(size, sizeof(DataT)),
+                                                       alignof(DataT)),
+                   size};
+  }
+  static property_list properties() { return {}; }
+};
+
+} // namespace sycl
+
+template <typename T, int Dimensions>
+struct lanewise::detail::accessor_traits<sycl::local_accessor<T, Dimensions>> {
+  using surface = local_surface;
+  static constexpr bool readable = true;
+  static constexpr bool writable = !std::is_const_v<T>;
+};
+
+template <typename T, int Dimensions>
+struct std::hash<sycl::local_accessor<T, Dimensions>> : lanewise::detail::accessor_hash {};

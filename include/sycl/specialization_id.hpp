@@ -1,0 +1,42 @@
+#pragma once
+
+#include <lanewise/detail/constant_table.hpp>
+#include <lanewise/detail/index_array.hpp>
+
+#include <type_traits>
+#include <utility>
+
+namespace sycl {
+
+template <typename T> class specialization_id {
+public:
+  using value_type = T;
+
+  template <typename... Arguments>
+  explicit constexpr specialization_id(Arguments&&... arguments)
+      : impl_(std::forward<Arguments>(arguments)...) {}
+
+  specialization_id(const specialization_id&) = delete;
+  specialization_id& operator=(const specialization_id&) = delete;
+
+private:
+  friend lanewise::detail::factory;
+  /// The default value.
+  T impl_;
+};
+
+} // namespace sycl
+
+namespace lanewise::detail {
+
+template <auto& Id> using constant_type = typename std::remove_reference_t<decltype(Id)>::value_type;
+
+/// The value of `Id` in `table`, or else its default.
+template <auto& Id> constant_type<Id> read_constant(const void* table) noexcept {
+  std::remove_const_t<constant_type<Id>> value = factory::impl(Id);
+  if (const void* set = find_constant(table, constant_key<Id>))
+    __builtin_memcpy(static_cast<void*>(&value), set, sizeof(value));
+  return value;
+}
+
+} // namespace lanewise::detail

@@ -1,0 +1,189 @@
+#include "runtime/core/buffer_storage.hpp"
+
+#include "runtime/core/error.hpp"
+#include "runtime/core/operation.hpp"
+#include "runtime/core/process.hpp"
+#include "runtime/core/usm.hpp"
+
+#include <algorithm>
+#include <cstring>
+#include <new>
+#include <unordered_set>
+#include <utility>
+
+namespace lanewise::runtime {
+namespace {
+
+/// Guarded by the graph.
+std::unordered_set<buffer_storage*>& buffers_on_gpus() {
+  static auto& buffers = *new std::unordered_set<buffer_storage*>;
+  return buffers;
+}
+
+template <typename T, typename Predicate> void erase_where(std::vector<T>& list, Predicate unwanted) {
+  list.erase(std::remove_if(list.begin(), list.end(), unwanted), list.end());
+}
+
+} // namespace
+
+buffer_storage::buffer_storage(detail::buffer_source source) : source_(std::move(source)) {}
+
+buffer_storage::~buffer_storage() {
+  if (std::none_of(copies_.begin(), copies_.end(), [](const copy& next) { return next.memory != nullptr; }))
+    return;
+  const graph_lock lock = lock_graph();
+  buffers_on_gpus().erase(this);
+}
+
+// Memory.
+
+buffer_storage::copy* buffer_storage::find(const gpu_device* memory) {
+  const auto found =
+      std::find_if(copies_.begin(), copies_.end(), [&](const copy& next) { return next.memory == memory; });
+  return found == copies_.end() ? nullptr : &*found;
+}
+
+buffer_storage::copy& buffer_storage::add(copy added) {
+  const graph_lock lock = lock_graph();
+  if (added.memory != nullptr) buffers_on_gpus().insert(this);
+  return copies_.emplace_back(std::move(added));
+}
+
+buffer_storage::copy& buffer_storage::add_host_copy() {
+  const bool has_contents = source_.contents != nullptr;
+  if (has_contents && source_.writable && (in_place_ || !source_.borrowed))
+    return add({nullptr, std::const_pointer_cast<void>(source_.contents), true, nullptr});
+
+  std::shared_ptr<void> bytes;
+  try {
+    if (source_.bytes <= PTRDIFF_MAX) bytes = source_.allocate();
+  } catch (const std::bad_alloc&) {
+    bytes = nullptr;
+  }
+  if (!bytes && source_.bytes != 0)
+    throw sycl::exception(sycl::errc::memory_allocation,
+                          "the host has no room for a buffer of " + std::to_string(source_.bytes) + " bytes");
+  if (has_contents && bytes) std::memcpy(bytes.get(), source_.contents.get(), source_.bytes);
+  return add({nullptr, std::move(bytes), has_contents, nullptr});
+}
+
+char* buffer_storage::address(gpu_device* memory) {
+  const std::lock_guard lock(allocation_mutex_);
+  const copy* found = find(memory);
+  if (found == nullptr && memory == nullptr) found = &add_host_copy();
+  if (found == nullptr) {
+    require_gpu_access();
+    if (source_.contents && find(nullptr) == nullptr) add_host_copy();
+    found = &add({memory, allocate_buffer_memory(*memory, source_.bytes), false, nullptr});
+  }
+  return static_cast<char*>(found->bytes.get());
+}
+
+// Order.
+
+void buffer_storage::check_usable() const {
+  const auto lost = [](const use& earlier) { return earlier.user->is_lost(); };
+  if (has_forked() && (std::any_of(writers_.begin(), writers_.end(), lost) ||
+                       std::any_of(readers_.begin(), readers_.end(), lost)))
+    throw lost_work_error();
+}
+
+void buffer_storage::make_current(submission& batch, const buffer_access& access) {
+  copy& target = *find(access.memory);
+  if (target.current || source_.bytes == 0 || (access.discards && access.end - access.begin == source_.bytes))
+    return;
+  const auto origin =
+      std::find_if(copies_.begin(), copies_.end(), [](const copy& next) { return next.current; });
+  if (origin == copies_.end()) return;
+
+  const copy_region whole{target.bytes.get(), origin->bytes.get(), source_.bytes};
+  const command_ptr transfer =
+      make_blocking_copy({memory_work{{whole}, {}}, {shared_from_this()}},
+                         target.memory != nullptr ? *target.memory : *origin->memory);
+  batch.add(transfer);
+  // It counts as a reader, so it need not wait for a host accessor that only reads.
+  record(batch, transfer, {origin->memory, 0, source_.bytes, false, false, {}});
+  target.current = true;
+  target.filled_by = transfer;
+}
+
+void buffer_storage::record(submission& batch, const command_ptr& user, const buffer_access& access) {
+  batch.order(find(access.memory)->filled_by, user);
+  order_after(writers_, batch, user, access);
+  if (access.writes) {
+    order_after(readers_, batch, user, access);
+    for (copy& next : copies_) next.current = next.memory == access.memory;
+    written_ = true;
+  }
+  remember(user, access);
+}
+
+/// Also forgets the uses that are over, and those that later commands will wait for through this one.
+void buffer_storage::order_after(std::vector<use>& earlier, submission& batch, const command_ptr& user,
+                                 const buffer_access& access) {
+  erase_where(earlier, [&](const use& next) {
+    if (next.user->is_complete()) return true;
+    if (next.begin >= access.end || access.begin >= next.end) return false;
+    if (access.holder != std::thread::id() && access.holder == next.holder) return false;
+    batch.order(next.user, user);
+    return access.writes && access.begin <= next.begin && next.end <= access.end;
+  });
+}
+
+void buffer_storage::remember(const command_ptr& user, const buffer_access& access) {
+  (access.writes ? writers_ : readers_).push_back({user, access.begin, access.end, access.holder});
+  // Readers do not look at each other. Pruning only when the list has doubled keeps the cost of each level.
+  if (readers_.size() <= readers_worth_pruning_) return;
+  erase_where(readers_, [](const use& next) { return next.user->is_complete(); });
+  readers_worth_pruning_ = (2 * readers_.size()) + 8;
+}
+
+// The host's side.
+
+std::shared_ptr<void> buffer_storage::hold(buffer_access access) {
+  address(nullptr);
+  access.holder = std::this_thread::get_id();
+  const auto held = std::make_shared<host_hold>();
+  submission batch;
+  check_usable();
+  make_current(batch, access);
+  const command_ptr transfer = find(nullptr)->filled_by;
+  batch.add(held);
+  record(batch, held, access);
+  batch.commit();
+  held->wait_until_granted();
+
+  std::shared_ptr<void> release(nullptr, [held](void* /*nothing*/) { held->complete(); });
+  if (transfer && transfer->failed())
+    throw sycl::exception(sycl::errc::runtime, "the buffer's contents could not be fetched from the GPU");
+  return release;
+}
+
+void buffer_storage::wait_for_users() {
+  graph_lock lock = lock_graph();
+  std::vector<use> users = writers_;
+  users.insert(users.end(), readers_.begin(), readers_.end());
+  lock.unlock();
+  // The newest first, as the others have usually finished by the time it has.
+  for (auto next = users.rbegin(); next != users.rend(); ++next) next->user->wait();
+}
+
+void buffer_storage::fetch_all_from_gpus() {
+  std::vector<std::shared_ptr<buffer_storage>> idle;
+  graph_lock lock = lock_graph();
+  for (buffer_storage* buffer : buffers_on_gpus()) {
+    const auto& writers = buffer->writers_;
+    if (std::all_of(writers.begin(), writers.end(), [](const use& next) { return next.user->is_complete(); }))
+      idle.push_back(buffer->weak_from_this().lock());
+  }
+  lock.unlock();
+  for (const auto& buffer : idle) {
+    try {
+      if (buffer) buffer->hold({nullptr, 0, buffer->source_.bytes, false, false, {}});
+    } catch (...) {
+      print_error("a buffer was lost at exit", std::current_exception());
+    }
+  }
+}
+
+} // namespace lanewise::runtime

@@ -1,0 +1,101 @@
+// The bytes of a buffer and its sub-buffers: their copies in each memory, and the commands that use them.
+//
+// Both are worked out when a command is submitted, in the order of submission. Dependencies follow byte
+// ranges, so disjoint sub-buffers do not wait for each other. Copies are current or stale as a whole.
+#pragma once
+
+#include "runtime/core/backend.hpp"
+#include "runtime/core/command.hpp"
+
+#include <lanewise/detail/buffer_base.hpp>
+
+#include <atomic>
+#include <cstddef>
+#include <memory>
+#include <mutex>
+#include <thread>
+#include <vector>
+
+namespace lanewise::runtime {
+
+struct buffer_access {
+  /// Null for the host's memory.
+  gpu_device* memory;
+  std::size_t begin;
+  std::size_t end;
+  bool writes;
+  /// Whether the bytes from `begin` to `end` may be thrown away first.
+  bool discards;
+  /// The thread that makes a host accessor. Its accessors do not wait for each other, which could only hang.
+  std::thread::id holder;
+};
+
+class buffer_storage : public std::enable_shared_from_this<buffer_storage> {
+public:
+  explicit buffer_storage(detail::buffer_source source);
+  buffer_storage(const buffer_storage&) = delete;
+  buffer_storage& operator=(const buffer_storage&) = delete;
+  ~buffer_storage();
+
+  const detail::buffer_source& source() const noexcept { return source_; }
+  bool was_written() const noexcept { return written_; }
+
+  /// Whether the program's own memory may serve as the host's copy. It counts until that copy is first
+  /// needed.
+  void allow_writing_in_place(bool allowed) noexcept { in_place_ = allowed; }
+
+  /// The copy in `memory`, which is allocated on first use.
+  char* address(gpu_device* memory);
+
+  // A submission takes these three steps, each for all its buffers before the next, after calling `address`.
+
+  /// Throws if the buffer's last users were lost in a fork.
+  void check_usable() const;
+  /// Adds a transfer if the copy that is accessed is stale.
+  void make_current(submission& batch, const buffer_access& access);
+  void record(submission& batch, const command_ptr& user, const buffer_access& access);
+
+  /// Waits until the host may make the access. It lasts until the result is released.
+  std::shared_ptr<void> hold(buffer_access access);
+  void wait_for_users();
+
+  /// Makes the host's copy of every buffer current.
+  static void fetch_all_from_gpus();
+
+private:
+  struct copy {
+    gpu_device* memory;
+    std::shared_ptr<void> bytes;
+    bool current;
+    /// The transfer that made it current.
+    command_ptr filled_by;
+  };
+  struct use {
+    command_ptr user;
+    std::size_t begin;
+    std::size_t end;
+    std::thread::id holder;
+  };
+
+  copy* find(const gpu_device* memory);
+  copy& add_host_copy();
+  copy& add(copy added);
+  void order_after(std::vector<use>& earlier, submission& batch, const command_ptr& user,
+                   const buffer_access& access);
+  void remember(const command_ptr& user, const buffer_access& access);
+
+  const detail::buffer_source source_;
+  std::atomic<bool> in_place_{true};
+  std::atomic<bool> written_{false};
+
+  /// Guards allocation, which is too slow for the graph's lock. Adding a copy takes both.
+  std::mutex allocation_mutex_;
+  std::vector<copy> copies_;
+
+  // Guarded by the graph.
+  std::vector<use> writers_;
+  std::vector<use> readers_;
+  std::size_t readers_worth_pruning_ = 0;
+};
+
+} // namespace lanewise::runtime

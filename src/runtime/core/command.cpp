@@ -1,0 +1,228 @@
+#include "runtime/core/command.hpp"
+
+#include "runtime/core/error.hpp"
+#include "runtime/core/sanitizers.hpp"
+#include "runtime/core/threads.hpp"
+
+#include <algorithm>
+#include <condition_variable>
+#include <thread>
+#include <utility>
+
+namespace lanewise::runtime {
+namespace {
+
+/// Rises in the child at each fork.
+unsigned process_generation = 0;
+/// Commands that were unblocked and have not finished, apart from host holds.
+std::atomic<std::size_t> active_commands{0};
+thread_local std::vector<std::function<void()>>* postponed_actions = nullptr;
+
+std::condition_variable*& progress() {
+  static auto* signal = new std::condition_variable;
+  return signal;
+}
+
+} // namespace
+
+std::mutex& graph_mutex() {
+  alignas(64) static std::mutex mutex;
+  return mutex;
+}
+
+graph_lock lock_graph() { return lock_quickly(graph_mutex()); }
+
+// Waiting.
+
+bool command::is_complete() const noexcept {
+  return state_.load(std::memory_order_acquire) == state::complete;
+}
+
+bool command::is_lost() const noexcept {
+  return process_generation_ != process_generation && state_ < state::held;
+}
+
+void command::wait() {
+  if (is_lost()) throw lost_work_error();
+  bool assisted = false;
+  const auto finished = [&] {
+    if (!assisted && has_started() && !is_complete()) {
+      assisted = true;
+      assist();
+    }
+    return is_complete();
+  };
+  // TSan sees the lock, but not the atomics of a runtime that was built without it.
+  if (under_tsan() || !spin_until(finished)) sleep_until(state::complete);
+}
+
+void command::sleep_until(state wanted) {
+  graph_lock lock = lock_graph();
+  while (state_ < wanted) {
+    has_sleepers_ = true;
+    watch();
+    progress()->wait(lock);
+  }
+}
+
+void command::watch() {
+  if (!std::exchange(watched_, true) && state_ == state::in_lane) expedite();
+}
+
+std::vector<command_ptr> command::unfinished_predecessors() const {
+  std::vector<command_ptr> found;
+  const graph_lock lock = lock_graph();
+  for (const auto& predecessor : predecessors_)
+    if (command_ptr alive = predecessor.lock()) found.push_back(std::move(alive));
+  return found;
+}
+
+// Starting and finishing.
+
+/// A loop rather than recursion, as a long chain of commands may finish without running anywhere.
+void command::start_all(ready_list& ready) {
+  for (ready_list batch; !ready.empty(); batch.clear()) {
+    batch.swap(ready);
+    for (const command_ptr& next : batch) {
+      switch (next->start()) {
+      case outcome::running: break;
+      case outcome::in_lane: next->enter_lane(ready); break;
+      case outcome::finished:
+        next->release();
+        next->retire(ready, nullptr, false);
+        --active_commands;
+        break;
+      case outcome::held: {
+        const graph_lock lock = lock_graph();
+        next->state_ = state::held;
+        if (next->has_sleepers_) progress()->notify_all();
+        --active_commands;
+        break;
+      }
+      }
+    }
+  }
+}
+
+void command::unblock(ready_list& ready) {
+  if (--blockers_ != 0 || is_lost()) return;
+  ++active_commands;
+  state_.store(state::running, std::memory_order_release);
+  ready.push_back(shared_from_this());
+}
+
+void command::enter_lane(ready_list& ready) {
+  const graph_lock lock = lock_graph();
+  if (is_complete()) return;
+  state_.store(state::in_lane, std::memory_order_release);
+  if (watched_) expedite();
+  const auto follows_in_lane = [&](const command_ptr& successor) {
+    if (successor->lane_ == lane_) successor->unblock(ready);
+    return successor->lane_ == lane_;
+  };
+  successors_.erase(std::remove_if(successors_.begin(), successors_.end(), follows_in_lane),
+                    successors_.end());
+}
+
+void command::retire(ready_list& ready, std::exception_ptr error, bool on_device) {
+  if (is_profiled() && times_.ended == 0) {
+    times_.ended = now_nanoseconds();
+    if (times_.started == 0) times_.started = times_.ended;
+  }
+
+  // These are destroyed after the lock is released.
+  std::list<command_ptr> entry;
+  std::vector<command_ptr> successors;
+  std::vector<std::weak_ptr<command>> predecessors;
+  graph_lock lock = lock_graph();
+  successors.swap(successors_);
+  predecessors.swap(predecessors_);
+  failed_ = error != nullptr;
+  if (queue_) entry.splice(entry.end(), queue_->unfinished, entry_in_queue_);
+  if (error && queue_ && !queue_->closed)
+    queue_->failures.push_back({std::move(error), on_device});
+  else if (error)
+    print_error("an error has no queue to go to", error);
+  state_.store(state::complete, std::memory_order_release);
+  for (const command_ptr& successor : successors) successor->unblock(ready);
+  const bool wake = has_sleepers_;
+  lock.unlock();
+  if (wake) progress()->notify_all();
+}
+
+void command::complete(std::exception_ptr error, bool on_device) {
+  const command_ptr keep = shared_from_this();
+  if (state_ == state::held) ++active_commands;
+
+  // Before anyone hears of it: a program that has waited may unload the code that destroys a closure.
+  std::vector<std::function<void()>> postponed;
+  auto* const outer = std::exchange(postponed_actions, &postponed);
+  release();
+  postponed_actions = outer;
+
+  ready_list ready;
+  retire(ready, std::move(error), on_device);
+  start_all(ready);
+  for (const auto& action : postponed) run_outside_command(action);
+  --active_commands;
+}
+
+void run_outside_command(std::function<void()> action) {
+  if (postponed_actions == nullptr)
+    action();
+  else
+    postponed_actions->push_back(std::move(action));
+}
+
+// Submitting.
+
+void submission::add(const command_ptr& added, const std::shared_ptr<queue_state>& queue) {
+  added_.push_back(added);
+  added->process_generation_ = process_generation;
+  if (!queue) return;
+  added->queue_ = queue;
+  added->sequence_ = ++queue->submitted;
+  added->entry_in_queue_ = queue->unfinished.insert(queue->unfinished.end(), added);
+  if (queue->profiling) added->times_.submitted = now_nanoseconds();
+}
+
+void submission::order(const command_ptr& earlier, const command_ptr& later) {
+  if (!earlier || earlier == later || earlier->is_complete()) return;
+  if (!earlier->successors_.empty() && earlier->successors_.back() == later) return;
+  later->predecessors_.push_back(earlier);
+  const bool same_lane = earlier->lane_ != nullptr && earlier->lane_ == later->lane_;
+  if (same_lane && earlier->state_ == command::state::in_lane) return;
+  earlier->successors_.push_back(later);
+  ++later->blockers_;
+  if (!same_lane) earlier->watch();
+}
+
+void submission::commit() {
+  command::ready_list ready;
+  for (const command_ptr& added : added_) added->unblock(ready);
+  lock_.unlock();
+  command::start_all(ready);
+}
+
+// The ends of a process.
+
+sycl::exception lost_work_error() {
+  return {sycl::errc::runtime,
+          "this depends on work that was unfinished when the process forked, which runs in the "
+          "parent alone: wait for it before forking, or use a new queue and new buffers"};
+}
+
+void drain_commands() {
+  for (std::chrono::microseconds pause{20}; active_commands != 0;
+       pause = std::min(2 * pause, std::chrono::microseconds{5000}))
+    std::this_thread::sleep_for(pause);
+  const graph_lock orders_memory_for_tsan = lock_graph();
+}
+
+void disown_commands_after_fork() {
+  ++process_generation;
+  active_commands = 0;
+  abandon(std::exchange(progress(), new std::condition_variable));
+}
+
+} // namespace lanewise::runtime

@@ -1,0 +1,171 @@
+// The graph of commands.
+//
+// One lock guards all of it, queues and buffers' access records included. Nothing slow happens under that
+// lock: commands start, finish and free their memory outside it. A command points only at those that wait for
+// it, and drops them when it completes, so finished work is freed whether or not anybody waits.
+#pragma once
+
+#include <sycl/backend.hpp>
+#include <sycl/exception.hpp>
+
+#include <atomic>
+#include <cstdint>
+#include <exception>
+#include <functional>
+#include <list>
+#include <memory>
+#include <mutex>
+#include <vector>
+
+namespace lanewise::runtime {
+
+class command;
+using command_ptr = std::shared_ptr<command>;
+using graph_lock = std::unique_lock<std::mutex>;
+
+std::mutex& graph_mutex();
+graph_lock lock_graph();
+
+/// The part of a queue that its commands keep alive.
+struct queue_state {
+  struct failure {
+    std::exception_ptr error;
+    bool on_device;
+  };
+
+  sycl::backend backend{};
+  bool profiling = false;
+  /// The queue's or else the context's. May be empty.
+  sycl::async_handler on_error;
+
+  // Guarded by the graph.
+  std::list<command_ptr> unfinished;
+  std::uint64_t submitted = 0;
+  std::vector<failure> failures;
+  /// Whether the program has destroyed the queue, so that nobody can collect a failure.
+  bool closed = false;
+};
+
+class command : public std::enable_shared_from_this<command> {
+public:
+  struct timeline {
+    std::uint64_t submitted = 0;
+    std::uint64_t started = 0;
+    std::uint64_t ended = 0;
+  };
+
+  virtual ~command() = default;
+
+  bool has_started() const noexcept { return state_.load(std::memory_order_acquire) != state::blocked; }
+  bool is_complete() const noexcept;
+  /// Whether the command was unfinished when this process was forked from its parent. It will never run here.
+  bool is_lost() const noexcept;
+  /// Throws if the command is lost.
+  void wait();
+
+  /// Null for the runtime's own commands.
+  const std::shared_ptr<queue_state>& queue() const noexcept { return queue_; }
+  std::uint64_t place_in_queue() const noexcept { return sequence_; }
+  std::vector<command_ptr> unfinished_predecessors() const;
+  /// Valid once the command is complete, if its queue has profiling.
+  const timeline& times() const noexcept { return times_; }
+  bool failed() const noexcept { return failed_; }
+
+  /// Ends a command that `start` left running.
+  void complete(std::exception_ptr error = nullptr, bool on_device = true);
+
+protected:
+  enum class outcome : std::uint8_t {
+    finished,
+    running,
+    /// Has its place in its lane, so later commands of that lane may follow it at once.
+    in_lane,
+    /// Runs until the program says otherwise, so `exit` does not wait for it.
+    held,
+  };
+
+  /// Commands with the same `lane`, unless it is null, run in the order in which they start.
+  explicit command(const void* lane = nullptr) : lane_(lane) {}
+
+  /// Called when the dependencies are met. It must not block, nor run any of the program's code.
+  virtual outcome start() = 0;
+  /// Lets a thread that waits for this command speed it up. May return before it is complete.
+  virtual void assist() {}
+  /// Says that something waits for a command in a lane. Called with the graph locked.
+  virtual void expedite() {}
+  /// Frees what the command needed in order to run.
+  virtual void release() {}
+
+  bool is_profiled() const noexcept { return queue_ && queue_->profiling; }
+
+  timeline times_;
+
+private:
+  friend class submission;
+  friend class host_hold;
+  enum class state : std::uint8_t { blocked, running, in_lane, held, complete };
+  using ready_list = std::vector<command_ptr>;
+
+  static void start_all(ready_list& ready);
+  void unblock(ready_list& ready);
+  void enter_lane(ready_list& ready);
+  void retire(ready_list& ready, std::exception_ptr error, bool on_device);
+  void watch();
+  void sleep_until(state wanted);
+
+  const void* const lane_;
+  std::atomic<state> state_{state::blocked};
+  std::shared_ptr<queue_state> queue_;
+  std::uint64_t sequence_ = 0;
+  unsigned process_generation_ = 0;
+
+  // Guarded by the graph.
+  std::list<command_ptr>::iterator entry_in_queue_;
+  std::vector<command_ptr> successors_;
+  std::vector<std::weak_ptr<command>> predecessors_;
+  /// Its submission counts as one.
+  unsigned blockers_ = 1;
+  bool watched_ = false;
+  bool has_sleepers_ = false;
+  bool failed_ = false;
+};
+
+/// Stands in the graph for the host's use of a buffer, from when that may begin until `complete` is called.
+class host_hold final : public command {
+public:
+  void wait_until_granted() { sleep_until(state::held); }
+
+private:
+  outcome start() override { return outcome::held; }
+};
+
+/// Adds commands to the graph, which it keeps locked until `commit`.
+class submission {
+public:
+  submission() : lock_(lock_graph()) {}
+
+  void add(const command_ptr& added, const std::shared_ptr<queue_state>& queue = nullptr);
+  /// `later` was added by this submission.
+  void order(const command_ptr& earlier, const command_ptr& later);
+  /// Unlocks the graph, and starts the commands that wait for nothing.
+  void commit();
+
+private:
+  graph_lock lock_;
+  command::ready_list added_;
+};
+
+/// What a child process gets for using work that its parent had not finished.
+sycl::exception lost_work_error();
+
+/// Runs `action` now, unless this thread is freeing a command's resources: then once that command is
+/// complete. A host task may hold the last copy of a buffer, whose destructor waits for the task.
+void run_outside_command(std::function<void()> action);
+
+/// Waits until no command can make progress. Those behind a live host accessor are left.
+void drain_commands();
+
+/// Called in a child process, with the graph locked.
+void disown_commands_after_fork();
+
+} // namespace lanewise::runtime

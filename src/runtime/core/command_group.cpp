@@ -1,0 +1,238 @@
+#include "runtime/core/command_group.hpp"
+
+#include "runtime/core/kernel_bundle.hpp"
+#include "runtime/core/launch_shape.hpp"
+#include "runtime/core/process.hpp"
+
+#include <algorithm>
+#include <cstring>
+#include <utility>
+
+using lanewise::detail::buffer_binding;
+using lanewise::detail::factory;
+
+namespace lanewise::runtime {
+
+void* command_group::require(const buffer_binding& binding) {
+  if (binding.buffer == nullptr)
+    throw sycl::exception(sycl::errc::invalid, "a default-constructed accessor has no buffer to require");
+  const sycl::property_list& properties = binding.buffer->properties();
+  using sycl::property::buffer::context_bound;
+  if (properties.has_property<context_bound>() &&
+      properties.get_property<context_bound>().get_context() != queue_.context)
+    throw sycl::exception(sycl::errc::invalid, "the buffer is bound to another context than the queue's");
+  void* const address =
+      binding.buffer->address((binding.flags & buffer_binding::host_task) != 0 ? nullptr : queue_.device.gpu);
+  requirements_.push_back({binding.buffer->shared_from_this(), binding.flags});
+  return address;
+}
+
+detail::local_binding command_group::reserve_local_memory(std::size_t bytes, std::size_t alignment) {
+  // ESIMD's block accesses assume 16.
+  alignment = std::max<std::size_t>(alignment, 16);
+  const std::size_t offset = (local_bytes_ + alignment - 1) / alignment * alignment;
+  const hardware_description& device = queue_.device.description;
+  if (bytes > device.slm_bytes || offset + bytes > device.slm_bytes)
+    throw sycl::exception(sycl::errc::memory_allocation,
+                          "the local accessors need more than the " + std::to_string(device.slm_bytes) +
+                              " bytes that " + device.name + " gives a work-group");
+  local_bytes_ = offset + bytes;
+  return {static_cast<std::uint32_t>(offset), next_accessor_serial()};
+}
+
+void command_group::begin_action() {
+  if (std::exchange(has_action_, true))
+    throw sycl::exception(sycl::errc::invalid,
+                          "a command group may hold only one kernel, host task or memory operation");
+}
+
+void command_group::set_memory_work(memory_work work) {
+  begin_action();
+  if (work.regions.empty()) return;
+  if (work.regions.front().to == nullptr || (work.pattern.empty() && work.regions.front().from == nullptr))
+    throw sycl::exception(sycl::errc::invalid, "a copy or fill was given a null pointer");
+  operation_.work = std::move(work);
+}
+
+/// Waits for `submit`, as constants and local accessors may be declared after the kernel.
+void command_group::prepare_kernel(kernel_work& kernel) {
+  kernel_launch& launch = kernel.launch;
+  if (bundle_ && std::find(bundle_->kernels.begin(), bundle_->kernels.end(),
+                           factory::make<sycl::kernel_id>(launch.kernel)) == bundle_->kernels.end())
+    throw sycl::exception(sycl::errc::kernel_not_supported,
+                          "the handler's bundle does not hold the kernel " + kernel_name(*launch.kernel));
+  kernel.constants = bundle_ ? bundle_->constants : std::move(constants_);
+  launch.shape.constants = kernel.constants.table();
+  launch.constants_bytes = kernel.constants.table_bytes();
+  launch.closure = kernel.closure.object.get();
+  launch.closure_bytes = kernel.closure.bytes;
+  launch.local_accessor_bytes = local_bytes_;
+  rebind_accessors(kernel.closure, queue_.device.gpu);
+  queue_.device.hardware->prepare(launch);
+}
+
+/// An accessor is made before its command is known, and a placeholder before its device is. Those that point
+/// at the wrong copy of their buffer are found in the closure by their signature, and corrected.
+void command_group::rebind_accessors(detail::closure& closure, gpu_device* memory) const {
+  if (queue_.device.gpu == nullptr && !placeholders_exist()) return;
+  auto* const bytes = static_cast<char*>(closure.object.get());
+  for (std::size_t at = 0; at + sizeof(buffer_binding) <= closure.bytes; at += alignof(buffer_binding)) {
+    buffer_binding binding;
+    std::memcpy(&binding, bytes + at, sizeof(binding));
+    if ((binding.flags & ~0xFFU) != buffer_binding::signature) continue;
+    const auto is_its_buffer = [&](const requirement& next) { return next.buffer.get() == binding.buffer; };
+    if (std::any_of(requirements_.begin(), requirements_.end(), is_its_buffer)) {
+      binding.data = binding.buffer->address(memory);
+      std::memcpy(bytes + at, &binding, sizeof(binding));
+    } else if ((binding.flags & buffer_binding::placeholder) != 0 && !on_host_) {
+      throw sycl::exception(sycl::errc::kernel_argument,
+                            "a kernel uses a placeholder accessor that was not passed to handler::require");
+    }
+  }
+}
+
+void command_group::check_nothing_lost() const {
+  const auto& unfinished = queue_.state->unfinished;
+  if (!unfinished.empty() && unfinished.front()->is_lost()) throw lost_work_error();
+  for (const command_ptr& earlier : dependencies_)
+    if (earlier->is_lost()) throw lost_work_error();
+  for (const requirement& next : requirements_) next.buffer->storage()->check_usable();
+}
+
+void command_group::order_within_queue(submission& batch, const command_ptr& added) {
+  const auto& unfinished = queue_.state->unfinished;
+  const command_ptr previous = queue_.in_order && !unfinished.empty() ? unfinished.back() : queue_.barrier;
+  batch.add(added, queue_.state);
+  batch.order(previous, added);
+  if (queue_.in_order) return;
+  // The last barrier that waited for the whole queue stands for all before it.
+  if (waits_for_whole_queue_) {
+    for (auto next = unfinished.rbegin();
+         next != unfinished.rend() && (*next)->place_in_queue() > queue_.fenced; ++next)
+      batch.order(*next, added);
+    queue_.fenced = added->place_in_queue();
+  }
+  if (is_barrier_) queue_.barrier = added;
+}
+
+command_ptr command_group::submit() {
+  finish_work_before_exit();
+  if (queue_.device.gpu != nullptr) require_gpu_access();
+  if (auto* kernel = std::get_if<kernel_work>(&operation_.work)) prepare_kernel(*kernel);
+  if (auto* task = std::get_if<host_work>(&operation_.work)) rebind_accessors(task->closure, nullptr);
+  gpu_device* const memory = on_host_ ? nullptr : queue_.device.gpu;
+  for (const requirement& next : requirements_) {
+    if (queue_.device.gpu != nullptr) next.buffer->address(memory);
+    operation_.resources.push_back(next.buffer->storage());
+  }
+  command_ptr added = make_command(std::move(operation_), queue_.lane);
+
+  submission batch;
+  if (has_forked()) check_nothing_lost();
+  for (const requirement& next : requirements_)
+    next.buffer->storage()->make_current(batch, next.buffer->access(memory, next.flags));
+  order_within_queue(batch, added);
+  for (const command_ptr& earlier : dependencies_) batch.order(earlier, added);
+  for (const requirement& next : requirements_)
+    next.buffer->storage()->record(batch, added, next.buffer->access(memory, next.flags));
+  batch.commit();
+  return added;
+}
+
+} // namespace lanewise::runtime
+
+lanewise::detail::local_binding lanewise::detail::bind_local_memory(sycl::handler& group, std::size_t bytes,
+                                                                    std::size_t alignment) {
+  return factory::impl(group).reserve_local_memory(bytes, alignment);
+}
+
+namespace sycl {
+
+using namespace lanewise::runtime;
+using lanewise::detail::box_at;
+using lanewise::detail::memory_box;
+
+void handler::depends_on(const event& earlier) {
+  if (const command_ptr& awaited = factory::impl(earlier)) impl_.dependencies_.push_back(awaited);
+}
+
+void handler::depends_on(const std::vector<event>& earlier) {
+  for (const event& next : earlier) depends_on(next);
+}
+
+void* handler::require(const buffer_binding& binding) { return impl_.require(binding); }
+
+void handler::use_kernel_bundle(const kernel_bundle<bundle_state::executable>& bundle) {
+  if (bundle.get_context() != impl_.queue_.context)
+    throw exception(errc::invalid, "the kernel bundle belongs to another context than the queue's");
+  if (impl_.constants_.table() != nullptr)
+    throw exception(errc::invalid, "a handler with specialization constants cannot also use a kernel bundle");
+  impl_.bundle_ = factory::impl(bundle);
+}
+
+const void* handler::constants() const {
+  if (impl_.bundle_)
+    throw exception(errc::invalid,
+                    "a handler that uses a kernel bundle has no specialization constants of its own");
+  return impl_.constants_.table();
+}
+
+void handler::set_constant(std::uint64_t key, const void* value, std::size_t bytes) {
+  constants();
+  impl_.constants_.set(key, value, bytes);
+}
+
+void handler::keep_alive(std::shared_ptr<const void> memory) {
+  impl_.operation_.resources.push_back(std::move(memory));
+}
+
+void handler::set_kernel(const lanewise::detail::kernel_descriptor& kernel,
+                         const lanewise::detail::launch_request& request, lanewise::detail::closure closure) {
+  impl_.begin_action();
+  kernel_launch launch{&kernel, kernel.compiled()};
+  if (shape_launch(launch, request, impl_.queue_.device))
+    impl_.operation_.work = kernel_work{launch, std::move(closure), {}};
+}
+
+void handler::set_host_task(lanewise::detail::closure closure, void (*call)(void*, interop_handle)) {
+  impl_.begin_action();
+  impl_.on_host_ = true;
+  impl_.operation_.work = host_work{std::move(closure), call};
+}
+
+void handler::set_copy(const memory_box& to, const memory_box& from) {
+  if (to.bytes() < from.bytes())
+    throw exception(errc::invalid, "the destination of a copy is smaller than its source");
+  impl_.set_memory_work(plan_copy(to, from));
+}
+
+void handler::ext_oneapi_memcpy2d(void* to, std::size_t to_pitch, const void* from, std::size_t from_pitch,
+                                  std::size_t width, std::size_t height) {
+  if (width > to_pitch || width > from_pitch)
+    throw exception(errc::invalid, "the width of a 2D copy must fit in both pitches");
+  set_copy(box_at(to, width, height, to_pitch), box_at(from, width, height, from_pitch));
+}
+
+void handler::set_fill(const memory_box& to, const void* pattern, std::size_t pattern_bytes) {
+  impl_.set_memory_work(plan_fill(to, pattern, pattern_bytes));
+}
+
+void handler::set_update_host() {
+  impl_.begin_action();
+  impl_.on_host_ = true;
+}
+
+void handler::set_no_work() { impl_.begin_action(); }
+
+void handler::ext_oneapi_barrier() {
+  ext_oneapi_barrier({});
+  impl_.waits_for_whole_queue_ = true;
+}
+
+void handler::ext_oneapi_barrier(const std::vector<event>& earlier) {
+  impl_.begin_action();
+  impl_.is_barrier_ = true;
+  depends_on(earlier);
+}
+
+} // namespace sycl

@@ -1,0 +1,55 @@
+#pragma once
+
+#include "runtime/core/buffer.hpp"
+#include "runtime/core/operation.hpp"
+#include "runtime/core/queue.hpp"
+
+#include <sycl/handler.hpp>
+
+#include <vector>
+
+namespace lanewise::runtime {
+
+/// What a command group function has told its handler.
+class command_group {
+public:
+  explicit command_group(queue_impl& queue) : queue_(queue) {}
+
+  /// Returns the address that the accessor should use.
+  void* require(const detail::buffer_binding& binding);
+  detail::local_binding reserve_local_memory(std::size_t bytes, std::size_t alignment);
+
+  /// Checks the command and adds it to the graph. Nothing has changed if this throws.
+  command_ptr submit();
+
+private:
+  friend sycl::handler;
+
+  struct requirement {
+    /// Keeps a buffer that is local to the command group function until its command is in the graph.
+    detail::buffer_pointer buffer;
+    std::uint32_t flags;
+  };
+
+  void begin_action();
+  void set_memory_work(memory_work work);
+  void prepare_kernel(kernel_work& kernel);
+  void rebind_accessors(detail::closure& closure, gpu_device* memory) const;
+  void check_nothing_lost() const;
+  void order_within_queue(submission& batch, const command_ptr& added);
+
+  queue_impl& queue_;
+  operation operation_;
+  bool has_action_ = false;
+  /// Whether the buffers are wanted in the host's memory, whatever the queue's device.
+  bool on_host_ = false;
+  bool is_barrier_ = false;
+  bool waits_for_whole_queue_ = false;
+  std::vector<command_ptr> dependencies_;
+  std::vector<requirement> requirements_;
+  std::size_t local_bytes_ = 0;
+  constant_set constants_;
+  std::shared_ptr<const bundle_impl> bundle_;
+};
+
+} // namespace lanewise::runtime

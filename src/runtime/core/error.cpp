@@ -1,0 +1,88 @@
+#include "runtime/core/error.hpp"
+
+#include <sycl/context.hpp>
+#include <sycl/exception.hpp>
+
+#include <cstdio>
+#include <cstdlib>
+#include <iterator>
+
+namespace lanewise::runtime {
+namespace {
+
+class category final : public std::error_category {
+public:
+  const char* name() const noexcept override { return "sycl"; }
+
+  std::string message(int code) const override {
+    static constexpr const char* meanings[] = {"success",
+                                               "runtime error",
+                                               "kernel error",
+                                               "accessor error",
+                                               "invalid nd_range",
+                                               "event error",
+                                               "invalid kernel argument",
+                                               "build error",
+                                               "invalid argument or object",
+                                               "memory allocation failed",
+                                               "platform error",
+                                               "profiling error",
+                                               "feature not supported",
+                                               "kernel not supported",
+                                               "back ends do not match"};
+    return static_cast<std::size_t>(code) < std::size(meanings) ? meanings[code] : "unknown SYCL error";
+  }
+};
+
+} // namespace
+
+void fatal(std::string_view message) noexcept {
+  std::fprintf(stderr, "lanewise: %.*s\n", static_cast<int>(message.size()), message.data());
+  std::abort();
+}
+
+void print_error(const char* situation, const std::exception_ptr& error) noexcept {
+  try {
+    std::rethrow_exception(error);
+  } catch (const std::exception& known) {
+    std::fprintf(stderr, "lanewise: %s: %s\n", situation, known.what());
+  } catch (...) {
+    std::fprintf(stderr, "lanewise: %s: an exception of unknown type\n", situation);
+  }
+}
+
+} // namespace lanewise::runtime
+
+namespace sycl {
+
+const std::error_category& sycl_category() noexcept {
+  static const auto* const instance = new lanewise::runtime::category;
+  return *instance;
+}
+
+exception::exception(std::error_code code, const std::string& what)
+    : code_(code), what_(std::make_shared<const std::string>(what.empty() ? code.message() : what)) {}
+exception::exception(std::error_code code, const char* what) : exception(code, std::string(what)) {}
+exception::exception(int value, const std::error_category& category, const std::string& what)
+    : exception({value, category}, what) {}
+exception::exception(int value, const std::error_category& category, const char* what)
+    : exception({value, category}, what) {}
+
+exception::exception(context owner, std::error_code code, const std::string& what) : exception(code, what) {
+  context_ = std::make_shared<const context>(std::move(owner));
+}
+exception::exception(context owner, std::error_code code, const char* what)
+    : exception(std::move(owner), code, std::string(what)) {}
+exception::exception(context owner, int value, const std::error_category& category, const std::string& what)
+    : exception(std::move(owner), {value, category}, what) {}
+exception::exception(context owner, int value, const std::error_category& category, const char* what)
+    : exception(std::move(owner), {value, category}, what) {}
+
+const char* exception::what() const noexcept { return what_ ? what_->c_str() : ""; }
+
+context exception::get_context() const {
+  if (!context_) throw exception(errc::invalid, "this exception has no context");
+  return *context_;
+}
+
+} // namespace sycl

@@ -1,0 +1,63 @@
+// Feeds one GPU stream, and learns what has finished in it.
+//
+// The thread that unblocks a command puts it in the stream, and a thread that waits for one asks the driver
+// itself, so launching and waiting involves no other thread. The lane's own thread covers the rest: it blocks
+// on commands that something else waits for, and looks at the others every millisecond so that they are
+// freed.
+#pragma once
+
+#include "runtime/core/operation.hpp"
+
+#include <condition_variable>
+#include <cstdint>
+#include <deque>
+#include <memory>
+#include <mutex>
+
+namespace lanewise::runtime {
+
+class gpu_lane {
+public:
+  /// A lane for one more queue. Queues share lanes only when there are very many.
+  static gpu_lane& acquire(gpu_device& gpu);
+  void release();
+
+  command_ptr make_command(operation what);
+
+private:
+  class gpu_command;
+  using entry = std::shared_ptr<gpu_command>;
+  using lock = std::unique_lock<std::mutex>;
+
+  explicit gpu_lane(gpu_device& gpu) : gpu_(gpu), stream_(gpu.create_stream()) {}
+
+  void enqueue(entry added);
+  void issue(const entry& next);
+  void expedite(std::uint64_t ticket);
+  void wait_for(gpu_command& awaited);
+  bool retire_oldest(bool block, std::uint64_t through_ticket);
+  bool settle(lock& held, const gpu_command& asked, bool block);
+  void retire(lock& held, std::uint64_t through_ticket, const std::exception_ptr& fault);
+  std::exception_ptr blame(const std::exception_ptr& fault) const;
+  void serve();
+
+  gpu_device& gpu_;
+  const std::unique_ptr<gpu_stream> stream_;
+  /// Guarded by the graph.
+  unsigned queues_ = 0;
+
+  std::mutex mutex_;
+  std::uint64_t tickets_ = 0;
+  std::deque<entry> in_stream_;
+  /// The driver blocks a thread that adds to a full stream, and `submit` must not block.
+  std::deque<entry> backlog_;
+  bool server_awake_ = false;
+
+  /// Apart from `mutex_`, which is held across calls to the driver, because the graph is locked around this.
+  std::mutex server_mutex_;
+  std::condition_variable wake_server_;
+  bool server_called_ = false;
+  std::uint64_t urgent_ticket_ = 0;
+};
+
+} // namespace lanewise::runtime

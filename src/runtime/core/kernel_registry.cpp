@@ -1,0 +1,90 @@
+#include "runtime/core/kernel_registry.hpp"
+
+#include "runtime/core/command.hpp"
+
+#include <sycl/kernel.hpp>
+
+#include <algorithm>
+#include <map>
+#include <string>
+
+namespace lanewise::runtime {
+namespace {
+
+/// The kernels whose code is loaded, each with its name once that was asked for. Guarded by the graph.
+std::map<const detail::kernel_descriptor*, std::string>& loaded_kernels() {
+  static auto& kernels = *new std::map<const detail::kernel_descriptor*, std::string>;
+  return kernels;
+}
+
+} // namespace
+
+/// Both compilers end the signature with "[Name = the name]", GCC with "with " before it.
+std::string_view kernel_name_in(std::string_view signature) noexcept {
+  constexpr std::string_view lead = "Name = ";
+  const std::size_t start = signature.find(lead);
+  if (start == std::string_view::npos) return signature;
+  signature.remove_prefix(start + lead.size());
+  signature.remove_suffix(1);
+  return signature;
+}
+
+std::string kernel_name(const detail::kernel_descriptor& kernel) {
+  return std::string(kernel_name_in(kernel.signature()));
+}
+
+bool can_run(const detail::kernel_descriptor& kernel, const device_impl& target) {
+  const detail::compiled_kernel* const compiled = kernel.compiled();
+  return target.gpu == nullptr || (compiled != nullptr && compiled->image != nullptr);
+}
+
+} // namespace lanewise::runtime
+
+using namespace lanewise::runtime;
+
+namespace lanewise::detail {
+
+kernel_registration::kernel_registration(const kernel_descriptor& kernel) : kernel_(&kernel) {
+  const graph_lock lock = lock_graph();
+  loaded_kernels().try_emplace(kernel_);
+}
+
+kernel_registration::~kernel_registration() {
+  const graph_lock lock = lock_graph();
+  loaded_kernels().erase(kernel_);
+}
+
+sycl::kernel_id find_kernel(const void* name, const char* signature) {
+  for (const sycl::kernel_id& kernel : sycl::get_kernel_ids())
+    if (factory::impl(kernel)->name == name) return kernel;
+  throw sycl::exception(sycl::errc::runtime,
+                        "the program has no kernel named " + std::string(kernel_name_in(signature)));
+}
+
+} // namespace lanewise::detail
+
+namespace sycl {
+
+using lanewise::detail::factory;
+
+const char* kernel_id::get_name() const noexcept {
+  const graph_lock lock = lock_graph();
+  std::string& name = loaded_kernels()[impl_];
+  if (name.empty()) name = kernel_name(*impl_);
+  return name.c_str();
+}
+
+std::vector<kernel_id> get_kernel_ids() {
+  std::vector<kernel_id> found;
+  const graph_lock lock = lock_graph();
+  for (const auto& entry : loaded_kernels()) found.push_back(factory::make<kernel_id>(entry.first));
+  return found;
+}
+
+bool is_compatible(const std::vector<kernel_id>& kernels, const device& target) {
+  return std::all_of(kernels.begin(), kernels.end(), [&](const kernel_id& kernel) {
+    return can_run(*factory::impl(kernel), *factory::impl(target));
+  });
+}
+
+} // namespace sycl

@@ -1,0 +1,85 @@
+#include "runtime/core/launch_shape.hpp"
+
+#include <lanewise/detail/buffer_base.hpp>
+
+#include <algorithm>
+#include <string>
+
+namespace lanewise::runtime {
+namespace {
+
+using sizes = std::size_t[3];
+
+std::size_t volume(const sizes& extent) {
+  return detail::saturating_product(detail::saturating_product(extent[0], extent[1]), extent[2]);
+}
+
+std::string spell(const sizes& extent, int dimensions) {
+  std::string text;
+  for (int d = 3 - dimensions; d < 3; ++d) text += (text.empty() ? "{" : ", ") + std::to_string(extent[d]);
+  return text + "}";
+}
+
+[[noreturn]] void refuse(const kernel_launch& launch, sycl::errc code, const std::string& reason) {
+  throw sycl::exception(code, "cannot launch kernel " + kernel_name(*launch.kernel) + ": " + reason);
+}
+
+void check_groups(const kernel_launch& launch, const detail::launch_request& request,
+                  const hardware_description& device) {
+  const auto refuse_group = [&](const std::string& reason) {
+    refuse(launch, sycl::errc::nd_range,
+           "the work-group size " + spell(request.group_size, request.dimensions) + " " + reason);
+  };
+  for (int d = 0; d < 3; ++d)
+    if (request.group_size[d] == 0 || request.global_size[d] % request.group_size[d] != 0)
+      refuse_group("does not divide the global size " + spell(request.global_size, request.dimensions));
+  if (volume(request.group_size) > device.max_group_size)
+    refuse_group("is more than the " + std::to_string(device.max_group_size) + " work-items that " +
+                 device.name + " allows");
+
+  sizes required;
+  if (launch.compiled != nullptr && launch.compiled->group_size[2] != 0)
+    std::copy_n(launch.compiled->group_size, 3, required);
+  else
+    std::copy_n(request.demands.group_size, 3, required);
+  if (required[2] != 0 && !std::equal(required, required + 3, request.group_size))
+    refuse_group("is not the " + spell(required, request.dimensions) + " that the kernel requires");
+}
+
+/// The profile device runs every size that its hardware can, whichever it lists.
+std::uint32_t choose_sub_group_size(const kernel_launch& launch, std::uint32_t demanded,
+                                    const hardware_description& hardware) {
+  if (launch.compiled != nullptr && launch.compiled->sub_group_size != 0)
+    demanded = launch.compiled->sub_group_size;
+  if (demanded == 0) return hardware.default_sub_group_size;
+  const auto& offered = hardware.sub_group_sizes;
+  // ESIMD kernels ask for 1.
+  if (demanded == 1 || std::find(offered.begin(), offered.end(), demanded) != offered.end()) return demanded;
+  std::string list;
+  for (const std::size_t size : offered) list += (list.empty() ? "" : ", ") + std::to_string(size);
+  refuse(launch, sycl::errc::kernel_not_supported,
+         "it requires sub-groups of " + std::to_string(demanded) + ", and the device has " + list);
+}
+
+} // namespace
+
+bool shape_launch(kernel_launch& launch, const detail::launch_request& request, const device_impl& device) {
+  const std::size_t items = volume(request.global_size);
+  if (items == 0) return false;
+  if (items > PTRDIFF_MAX)
+    refuse(launch, sycl::errc::nd_range,
+           "the range " + spell(request.global_size, request.dimensions) + " has 2^63 or more work-items");
+  if (request.is_nd_range) check_groups(launch, request, device.description);
+
+  detail::launch_shape& shape = launch.shape;
+  for (int d = 0; d < 3; ++d) {
+    shape.groups[d] = request.global_size[d] / request.group_size[d];
+    shape.group_size[d] = request.group_size[d];
+    shape.offset[d] = request.offset[d];
+  }
+  shape.sub_group_size =
+      choose_sub_group_size(launch, request.demands.sub_group_size, device.hardware->description());
+  return true;
+}
+
+} // namespace lanewise::runtime

@@ -1,0 +1,54 @@
+// What a command does, and the choice of where it runs.
+#pragma once
+
+#include "runtime/core/backend.hpp"
+#include "runtime/core/command.hpp"
+#include "runtime/core/constant_set.hpp"
+
+#include <lanewise/detail/action.hpp>
+#include <sycl/interop_handle.hpp>
+
+#include <memory>
+#include <variant>
+#include <vector>
+
+namespace lanewise::runtime {
+
+class gpu_lane;
+
+/// `launch` points into the other two.
+struct kernel_work {
+  kernel_launch launch;
+  detail::closure closure;
+  constant_set constants;
+};
+
+/// A copy, or with a pattern a fill, whose regions are single rows and have no source.
+struct memory_work {
+  std::vector<copy_region> regions;
+  std::vector<unsigned char> pattern;
+};
+
+struct host_work {
+  detail::closure closure;
+  void (*call)(void*, sycl::interop_handle);
+};
+
+struct operation {
+  /// A command with no work still has its place in the order.
+  std::variant<std::monostate, kernel_work, memory_work, host_work> work;
+  /// Memory that must outlive the work.
+  std::vector<std::shared_ptr<const void>> resources;
+};
+
+/// Pairs up two boxes of different shapes, as far as `from` reaches.
+memory_work plan_copy(const detail::memory_box& to, const detail::memory_box& from);
+memory_work plan_fill(const detail::memory_box& to, const void* pattern, std::size_t pattern_bytes);
+
+/// `lane` is the queue's, or null on the CPU.
+command_ptr make_command(operation what, gpu_lane* lane);
+
+/// Copies on a host thread, where blocking does no harm. A GPU's streams take pinned memory only.
+command_ptr make_blocking_copy(operation what, gpu_device& gpu);
+
+} // namespace lanewise::runtime

@@ -1,0 +1,71 @@
+#include "runtime/core/process.hpp"
+
+#include "runtime/core/buffer_storage.hpp"
+#include "runtime/core/command.hpp"
+#include "runtime/core/threads.hpp"
+#include "runtime/core/usm.hpp"
+#include "runtime/cpu/worker_pool.hpp"
+
+#include <pthread.h>
+#include <unistd.h>
+
+#include <cstdlib>
+
+namespace lanewise::runtime {
+namespace {
+
+bool is_forked_child = false;
+
+void before_exit() {
+  if (inside_command::now()) return;
+  drain_commands();
+  // The driver shuts down before static buffers that are older than it are destroyed.
+  if (!is_forked_child) buffer_storage::fetch_all_from_gpus();
+}
+
+void lock_for_fork() {
+  allocations_mutex().lock();
+  graph_mutex().lock();
+}
+
+void unlock_after_fork() {
+  graph_mutex().unlock();
+  allocations_mutex().unlock();
+}
+
+void restart_in_child() {
+  is_forked_child = true;
+  disown_commands_after_fork();
+  cpu::worker_pool::replace_after_fork();
+  replace_host_threads_after_fork();
+  unlock_after_fork();
+}
+
+} // namespace
+
+void watch_process() {
+  std::atexit(before_exit);
+  pthread_atfork(lock_for_fork, unlock_after_fork, restart_in_child);
+}
+
+/// An atexit handler runs after the destructors of statics that are younger than it, which queued work may
+/// still use. The exiting thread's thread_local objects are destroyed before all of those.
+void finish_work_before_exit() {
+  struct guard {
+    ~guard() {
+      if (gettid() == getpid() && !inside_command::now()) drain_commands();
+    }
+  };
+  static thread_local const guard at_thread_exit;
+}
+
+bool has_forked() noexcept { return is_forked_child; }
+
+void require_gpu_access() {
+  if (is_forked_child)
+    throw sycl::exception(sycl::errc::runtime,
+                          "a forked process cannot use the GPU that its parent opened: fork before the first "
+                          "use of SYCL, or set LANEWISE_DEVICE=cpu");
+}
+
+} // namespace lanewise::runtime

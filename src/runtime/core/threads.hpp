@@ -1,0 +1,72 @@
+// Starting threads, and waiting without them going to sleep.
+//
+// The runtime's threads are never joined and its shared state is never destroyed, so static destructors and
+// other threads may use SYCL until the process ends.
+#pragma once
+
+#include <sched.h>
+
+#include <chrono>
+#include <cstdint>
+#include <functional>
+#include <mutex>
+
+namespace lanewise::runtime {
+
+inline std::uint64_t now_nanoseconds() noexcept {
+  return std::chrono::nanoseconds(std::chrono::steady_clock::now().time_since_epoch()).count();
+}
+
+inline void relax() noexcept {
+#if defined(__x86_64__)
+  __builtin_ia32_pause();
+#elif defined(__aarch64__)
+  asm volatile("yield");
+#endif
+}
+
+/// Spins for about as long as sleeping and waking would take, and returns whether `done` came true. It yields
+/// now and then, in case the thread that it waits for needs this core.
+template <typename Condition> bool spin_until(Condition done) {
+  constexpr std::uint64_t patience_nanoseconds = 100'000;
+  for (std::uint64_t deadline = 0;; sched_yield()) {
+    for (int i = 0; i < 64; ++i, relax())
+      if (done()) return true;
+    const std::uint64_t now = now_nanoseconds();
+    if (deadline == 0) deadline = now + patience_nanoseconds;
+    if (now > deadline) return false;
+  }
+}
+
+/// For a mutex that is held for far less time than a system call takes.
+inline std::unique_lock<std::mutex> lock_quickly(std::mutex& mutex) {
+  for (int attempt = 0; attempt < 64; ++attempt, relax(), relax())
+    if (mutex.try_lock()) return {mutex, std::adopt_lock};
+  return std::unique_lock(mutex);
+}
+
+/// The thread is detached. The process ends if it cannot be started.
+void start_thread(const char* name, std::function<void()> body) noexcept;
+
+/// Runs `task` on a thread that does nothing else meanwhile, so that it may block.
+void run_on_host_thread(std::function<void()> task);
+void replace_host_threads_after_fork();
+
+/// Keeps an object that a child process must not touch within reach of a leak checker.
+void abandon(const void* object);
+
+/// Marks the calling thread as running a kernel or a host task, which `exit` must not wait for.
+class inside_command {
+public:
+  inside_command() noexcept { ++depth_; }
+  inside_command(const inside_command&) = delete;
+  inside_command& operator=(const inside_command&) = delete;
+  ~inside_command() { --depth_; }
+
+  static bool now() noexcept { return depth_ != 0; }
+
+private:
+  static inline thread_local int depth_ = 0;
+};
+
+} // namespace lanewise::runtime

@@ -1,0 +1,122 @@
+#include "runtime/core/usm.hpp"
+
+#include "runtime/core/context.hpp"
+#include "runtime/core/device_list.hpp"
+
+#include <sycl/usm.hpp>
+
+#include <algorithm>
+#include <cstdint>
+#include <map>
+#include <optional>
+
+namespace lanewise::runtime {
+namespace {
+
+using sycl::usm::alloc;
+
+struct allocation {
+  std::size_t bytes;
+  alloc kind;
+  backend_device* hardware;
+  gpu_device* gpu;
+  /// Null for a buffer's memory. The context is only ever compared.
+  const device_impl* device;
+  const context_impl* context;
+};
+
+std::map<std::uintptr_t, allocation>& allocations() {
+  static auto& by_address = *new std::map<std::uintptr_t, allocation>;
+  return by_address;
+}
+
+void* allocate(const allocation& wanted, std::size_t alignment) {
+  void* memory = wanted.hardware->allocate(wanted.kind, wanted.bytes, std::max<std::size_t>(alignment, 64));
+  if (memory == nullptr) return nullptr;
+  const std::lock_guard lock(allocations_mutex());
+  allocations().insert_or_assign(reinterpret_cast<std::uintptr_t>(memory), wanted);
+  return memory;
+}
+
+/// Returns false unless an allocation starts at `memory`.
+bool release(void* memory) {
+  std::unique_lock lock(allocations_mutex());
+  const auto entry = allocations().extract(reinterpret_cast<std::uintptr_t>(memory));
+  lock.unlock();
+  if (entry) entry.mapped().hardware->release(entry.mapped().kind, memory);
+  return !entry.empty();
+}
+
+std::optional<allocation> allocation_holding(const void* memory) {
+  const auto address = reinterpret_cast<std::uintptr_t>(memory);
+  const std::lock_guard lock(allocations_mutex());
+  auto after = allocations().upper_bound(address);
+  if (after == allocations().begin()) return std::nullopt;
+  const auto& [start, found] = *--after;
+  return address - start < found.bytes ? std::optional(found) : std::nullopt;
+}
+
+std::optional<allocation> usm_holding(const void* memory, const sycl::context& owner) {
+  const auto found = allocation_holding(memory);
+  return found && found->context == detail::factory::impl(owner).get() ? found : std::nullopt;
+}
+
+} // namespace
+
+std::mutex& allocations_mutex() {
+  static std::mutex mutex;
+  return mutex;
+}
+
+std::shared_ptr<void> allocate_buffer_memory(gpu_device& gpu, std::size_t bytes) {
+  void* memory =
+      allocate({std::max<std::size_t>(bytes, 1), alloc::device, &gpu, &gpu, nullptr, nullptr}, 256);
+  if (memory == nullptr)
+    throw sycl::exception(sycl::errc::memory_allocation, gpu.description().name +
+                                                             " has no room for a buffer of " +
+                                                             std::to_string(bytes) + " bytes");
+  return {memory, release};
+}
+
+gpu_device* gpu_that_allocated(const void* memory) {
+  const auto found = allocation_holding(memory);
+  return found ? found->gpu : nullptr;
+}
+
+} // namespace lanewise::runtime
+
+namespace sycl {
+
+using namespace lanewise::runtime;
+using lanewise::detail::factory;
+
+void* aligned_alloc(std::size_t alignment, std::size_t bytes, const device& target, const context& owner,
+                    usm::alloc kind, const property_list& /*properties*/) {
+  const context_impl& members = *factory::impl(owner);
+  // Host memory belongs to the whole context.
+  const device_impl* const holder =
+      factory::impl(kind == usm::alloc::host ? members.devices.front() : target);
+  members.require_member(factory::make<device>(holder));
+  if (bytes == 0 || (alignment & (alignment - 1)) != 0 || kind == usm::alloc::unknown) return nullptr;
+  return allocate({bytes, kind, holder->hardware, holder->gpu, holder, &members}, alignment);
+}
+
+void free(void* memory, const context& /*owner*/) {
+  if (memory != nullptr && !release(memory))
+    throw exception(
+        errc::invalid,
+        "sycl::free was given a pointer that is not the start of a USM allocation, or was already freed");
+}
+
+usm::alloc get_pointer_type(const void* memory, const context& owner) {
+  const auto found = usm_holding(memory, owner);
+  return found ? found->kind : usm::alloc::unknown;
+}
+
+device get_pointer_device(const void* memory, const context& owner) {
+  const auto found = usm_holding(memory, owner);
+  if (!found) throw exception(errc::invalid, "the pointer is not in a USM allocation of this context");
+  return factory::make<device>(found->device);
+}
+
+} // namespace sycl

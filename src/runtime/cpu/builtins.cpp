@@ -1,0 +1,75 @@
+// The CPU's bodies of the functions in builtins.hpp.
+#include "runtime/core/error.hpp"
+#include "runtime/core/threads.hpp"
+#include "runtime/cpu/executor.hpp"
+
+#include <lanewise/detail/builtins.hpp>
+
+#include <string>
+
+using lanewise::runtime::fatal;
+using lanewise::runtime::cpu::executor;
+
+namespace {
+
+executor& running() noexcept {
+  executor* current = executor::current();
+  if (current == nullptr)
+    fatal("barriers, shared local memory and work-item queries exist only inside a kernel");
+  return *current;
+}
+
+} // namespace
+
+const lanewise::detail::work_item* lanewise_this_item() noexcept { return &running().item(); }
+
+void lanewise_fail(const char* reason) noexcept {
+  if (executor* current = executor::current()) current->fail(reason);
+  fatal(reason);
+}
+
+void* lanewise_private_variable(const void* initial_value, std::size_t bytes,
+                                std::size_t alignment) noexcept {
+  executor* current = executor::current();
+  return current == nullptr ? const_cast<void*>(initial_value)
+                            : current->private_variable(initial_value, bytes, alignment);
+}
+
+// The two `const` functions may be called ahead of a branch that would have skipped them, so they must not
+// fail.
+char* lanewise_slm_base() noexcept { return executor::current() == nullptr ? nullptr : running().slm(); }
+std::uint64_t* lanewise_group_scratch() noexcept {
+  return executor::current() == nullptr ? nullptr : running().group_scratch();
+}
+
+void lanewise_slm_init(std::uint32_t bytes) noexcept { running().reserve_slm(0, bytes); }
+std::uint32_t lanewise_slm_push(std::uint32_t bytes) noexcept {
+  // Blocks start where block accesses may, as on the GPU.
+  const std::uint32_t offset = (running().slm_top() + 15) / 16 * 16;
+  running().reserve_slm(offset, bytes);
+  return offset;
+}
+void lanewise_slm_pop(std::uint32_t offset) noexcept { running().reserve_slm(offset, 0); }
+
+void lanewise_barrier() noexcept {
+  executor& self = running();
+  self.barrier_arrive();
+  self.barrier_wait();
+}
+void lanewise_barrier_arrive() noexcept { running().barrier_arrive(); }
+void lanewise_barrier_wait() noexcept { running().barrier_wait(); }
+
+void lanewise_named_barrier_init(std::uint32_t count) noexcept { running().named_barrier_init(count); }
+void lanewise_named_barrier_signal(std::uint32_t id, std::uint32_t role, std::uint32_t producers,
+                                   std::uint32_t consumers) noexcept {
+  running().named_barrier_signal(id, role, producers, consumers);
+}
+void lanewise_named_barrier_wait(std::uint32_t id) noexcept { running().named_barrier_wait(id); }
+
+void lanewise_sub_group_barrier() noexcept { running().sub_group_barrier(); }
+std::uint64_t lanewise_sub_group_shuffle(std::uint64_t value, std::uint32_t source) noexcept {
+  return running().sub_group_shuffle(value, source);
+}
+
+std::uint64_t lanewise_clock() noexcept { return lanewise::runtime::now_nanoseconds(); }
+std::uint32_t lanewise_core_id() noexcept { return running().id(); }

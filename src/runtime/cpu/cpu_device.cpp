@@ -1,0 +1,93 @@
+#include "runtime/cpu/cpu_device.hpp"
+
+#include "runtime/core/environment.hpp"
+#include "runtime/cpu/executor.hpp"
+#include "runtime/cpu/thread_count.hpp"
+#include "runtime/cpu/worker_pool.hpp"
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <fstream>
+#include <string_view>
+
+namespace lanewise::runtime::cpu {
+namespace {
+
+constexpr std::size_t kibibyte = 1024;
+constexpr std::size_t mebibyte = 1024 * kibibyte;
+constexpr std::size_t gibibyte = 1024 * mebibyte;
+
+std::size_t choose_stack_bytes() {
+  const auto text = environment("LANEWISE_STACK_SIZE");
+  if (!text) return 8 * mebibyte;
+  std::size_t unit = 0;
+  switch (text->back()) {
+  case 'K':
+  case 'k': unit = kibibyte; break;
+  case 'M':
+  case 'm': unit = mebibyte; break;
+  case 'G':
+  case 'g': unit = gibibyte; break;
+  default: break;
+  }
+  const auto count = parse_number(std::string_view(*text).substr(0, text->size() - 1));
+  if (unit == 0 || !count || *count > gibibyte / unit || *count * unit < 64 * kibibyte)
+    throw bad_setting("LANEWISE_STACK_SIZE", *text, "use a size from 64K to 1G, such as 32M");
+  return *count * unit;
+}
+
+/// Reads the first processor's entry alone, as the kernel is slow to produce the rest.
+void read_identity(hardware_description& cpu) {
+  cpu.name = "CPU";
+  cpu.vendor = "unknown";
+  std::ifstream info("/proc/cpuinfo");
+  for (std::string line; std::getline(info, line) && !line.empty();) {
+    const std::size_t colon = line.find(": ");
+    if (colon == std::string::npos) continue;
+    const std::string key = line.substr(0, line.find_last_not_of(" \t", colon - 1) + 1);
+    const std::string value = line.substr(colon + 2);
+    if (key == "model name") cpu.name = value;
+    if (key == "vendor_id") cpu.vendor = value;
+    if (key == "cpu MHz") cpu.clock_mhz = parse_number(value.substr(0, value.find('.'))).value_or(0);
+  }
+  if (cpu.vendor == "GenuineIntel") cpu.vendor_id = 0x8086;
+  if (cpu.vendor == "AuthenticAMD") cpu.vendor_id = 0x1022;
+}
+
+class cpu_device final : public backend_device {
+public:
+  cpu_device() {
+    read_identity(description_);
+    description_.driver_version = LANEWISE_VERSION;
+    description_.compute_units = choose_thread_count();
+    description_.memory_bytes = static_cast<std::uint64_t>(sysconf(_SC_PHYS_PAGES)) * sysconf(_SC_PAGESIZE);
+    description_.cache_bytes = std::max({0L, sysconf(_SC_LEVEL2_CACHE_SIZE), sysconf(_SC_LEVEL3_CACHE_SIZE)});
+    description_.max_group_size = max_group_size;
+    description_.sub_group_sizes = {8, 16, 32};
+    worker_pool::create(description_.compute_units, choose_stack_bytes());
+  }
+
+  const hardware_description& description() const override { return description_; }
+
+  void* allocate(sycl::usm::alloc /*kind*/, std::size_t bytes, std::size_t alignment) override {
+    // Linux would promise more than it has, and kill the program when the pages are touched.
+    if (bytes > description_.memory_bytes || alignment > description_.memory_bytes) return nullptr;
+    void* memory = nullptr;
+    return posix_memalign(&memory, std::max<std::size_t>(alignment, 64), bytes) == 0 ? memory : nullptr;
+  }
+  void release(sycl::usm::alloc /*kind*/, void* memory) noexcept override { std::free(memory); }
+
+  /// The CPU can run every kernel.
+  void prepare(const kernel_launch& /*launch*/) override {}
+
+private:
+  hardware_description description_;
+};
+
+} // namespace
+
+std::unique_ptr<backend_device> make_cpu_device() { return std::make_unique<cpu_device>(); }
+
+} // namespace lanewise::runtime::cpu

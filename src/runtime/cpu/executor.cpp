@@ -1,0 +1,355 @@
+#include "runtime/cpu/executor.hpp"
+
+#include "runtime/cpu/stack_overflow.hpp"
+
+#include <sycl/exception.hpp>
+
+#include <sys/mman.h>
+
+#include <algorithm>
+#include <cstring>
+#include <utility>
+
+namespace lanewise::runtime::cpu {
+namespace {
+
+void split_index(std::size_t linear, const std::size_t (&extent)[3], std::size_t (&index)[3]) {
+  if (linear < extent[2]) {
+    index[0] = index[1] = 0;
+    index[2] = linear;
+    return;
+  }
+  index[2] = linear % extent[2];
+  index[1] = linear / extent[2] % extent[1];
+  index[0] = linear / extent[2] / extent[1];
+}
+
+std::size_t join_index(const std::size_t (&index)[3], const std::size_t (&extent)[3]) {
+  return (((index[0] * extent[1]) + index[1]) * extent[2]) + index[2];
+}
+
+} // namespace
+
+thread_local executor* executor::current_ = nullptr;
+
+// Running groups.
+
+void executor::run(const kernel_launch& launch, std::size_t first, std::size_t last) {
+  watch_for_stack_overflow();
+  if (slm_ == nullptr) map_slm();
+  if (!leader_) {
+    const auto entry = [](void* self) {
+      auto& owner = *static_cast<executor*>(self);
+      for (;;) {
+        owner.lead();
+        owner.leader_->context.switch_to(owner.thread_);
+      }
+    };
+    leader_ = std::make_unique<strand>(stack_bytes_, entry, *this);
+  }
+
+  launch_ = &launch;
+  first_group_ = first;
+  last_group_ = last;
+  group_size_ = launch.shape.group_size[0] * launch.shape.group_size[1] * launch.shape.group_size[2];
+  running_ = leader_.get();
+  current_ = this;
+  thread_.switch_to(leader_->context);
+  current_ = nullptr;
+  if (!failure_) return;
+
+  // The fibers stopped part of the way through the kernel, and cannot be used again.
+  const std::string reason = *std::exchange(failure_, std::nullopt);
+  leader_.reset();
+  helpers_.clear();
+  idle_.clear();
+  barrier_ = {};
+  sub_groups_.clear();
+  named_ = {};
+  synchronising_ = false;
+  next_ready_ = ready_end_;
+  throw sycl::exception(sycl::errc::kernel, "kernel " + kernel_name(*launch.kernel) + " failed: " + reason);
+}
+
+/// Programs cut a pointer into SLM to 32 bits and use that as an offset, so SLM starts at a multiple of 4
+/// GiB.
+void executor::map_slm() {
+  constexpr std::size_t boundary = std::size_t{1} << 32;
+  // Hardware forgives a vector that starts inside SLM and runs past its end.
+  constexpr std::size_t bytes = 2 * detail::max_slm_bytes;
+  auto* const region = static_cast<char*>(
+      mmap(nullptr, boundary + bytes, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0));
+  const std::size_t skipped = -reinterpret_cast<std::uintptr_t>(region) % boundary;
+  if (region == MAP_FAILED || mprotect(region + skipped, bytes, PROT_READ | PROT_WRITE) != 0)
+    throw sycl::exception(sycl::errc::memory_allocation,
+                          "placing shared local memory needs 4 GiB of address space: raise `ulimit -v`");
+  slm_ = region + skipped;
+  munmap(region, skipped);
+  munmap(slm_ + bytes, boundary - skipped);
+}
+
+void executor::lead() {
+  const detail::launch_shape& shape = launch_->shape;
+  // The plain loop does not say when one work-item ends and the next begins.
+  const bool item_by_item = launch_->compiled != nullptr &&
+                            (launch_->compiled->flags & detail::compiled_kernel::private_variables) != 0;
+  strand& self = *leader_;
+  for (std::size_t group = first_group_; group < last_group_; group = join_index(group_, shape.groups) + 1) {
+    if (item_by_item) {
+      split_index(group, shape.groups, group_);
+      begin_group(0);
+    } else {
+      self.cursor = {{&shape, {}, {}}, last_group_ - group, false};
+      split_index(group, shape.groups, self.cursor.item.group);
+      self.slm_top = launch_->local_accessor_bytes;
+      call_kernel(self);
+      if (!synchronising_) return;
+      end_item(self);
+    }
+    serve(self);
+    synchronising_ = false;
+  }
+}
+
+void executor::call_kernel(strand& self) noexcept {
+  try {
+    launch_->kernel->run_groups(launch_->closure, self.cursor);
+    return;
+  } catch (const std::exception& error) {
+    failure_ = std::string("it threw an exception: ") + error.what();
+  } catch (...) {
+    failure_ = "it threw an exception";
+  }
+  fail({});
+}
+
+void executor::run_next_item(strand& self) {
+  self.cursor = {{&launch_->shape, {group_[0], group_[1], group_[2]}, {}}, 1, true};
+  split_index(next_item_, launch_->shape.group_size, self.cursor.item.local);
+  self.slm_top = launch_->local_accessor_bytes;
+  self.privates.clear();
+  begin_item(self, next_item_++);
+  call_kernel(self);
+  end_item(self);
+}
+
+/// Starts work-items while none that has started can go on, which keeps the number of fibers low. Only the
+/// leader returns, when the whole group has.
+void executor::serve(strand& self) {
+  for (;;) {
+    while (!has_ready() && next_item_ < group_size_) run_next_item(self);
+    if (&self != leader_.get())
+      idle_.push_back(&self);
+    else if (barrier_.members == 0)
+      return;
+    yield();
+  }
+}
+
+void executor::fail(std::string_view reason) noexcept {
+  if (!failure_) failure_ = reason;
+  running_->context.switch_to(thread_);
+  __builtin_unreachable();
+}
+
+// A work-item's own memory.
+
+void* executor::private_variable(const void* initial_value, std::size_t bytes, std::size_t alignment) {
+  for (const private_copy& copy : running_->privates)
+    if (copy.initial_value == initial_value) return copy.memory.get();
+  void* memory = nullptr;
+  if (posix_memalign(&memory, std::max(alignment, sizeof(void*)), bytes) != 0)
+    fail("there is no memory for an ESIMD_PRIVATE variable");
+  running_->privates.push_back({initial_value, {memory, std::free}});
+  return std::memcpy(memory, initial_value, bytes);
+}
+
+void executor::reserve_slm(std::uint32_t offset, std::uint32_t bytes) noexcept {
+  if (std::uint64_t{offset} + bytes > detail::max_slm_bytes) {
+    failure_ = "it reserves " + std::to_string(std::uint64_t{offset} + bytes) +
+               " bytes of SLM, and a work-group may have " + std::to_string(detail::max_slm_bytes);
+    fail({});
+  }
+  running_->slm_top = offset + bytes;
+}
+
+// Scheduling the work-items of one group.
+
+/// Takes the running work-item's group out of the plain loop. The work-items before it have returned.
+void executor::synchronise() {
+  if (synchronising_) return;
+  detail::cpu_cursor& cursor = running_->cursor;
+  cursor.interrupted = true;
+  std::copy_n(cursor.item.group, 3, group_);
+  begin_group(join_index(cursor.item.local, launch_->shape.group_size));
+  begin_item(*running_, next_item_++);
+}
+
+void executor::begin_group(std::uint32_t first_item) {
+  synchronising_ = true;
+  next_item_ = first_item;
+  barrier_.members = group_size_ - first_item;
+  const std::uint32_t width = launch_->shape.sub_group_size;
+  for (std::uint32_t index = 0, start = 0; start < group_size_; ++index, start += width) {
+    if (index == sub_groups_.size()) sub_groups_.emplace_back();
+    const std::uint32_t end = std::min(start + width, group_size_);
+    sub_groups_[index].members = end - std::clamp(first_item, start, end);
+  }
+  if (std::exchange(named_in_use_, false))
+    for (named_barrier& barrier : named_) barrier.producers = barrier.consumers = 0;
+}
+
+void executor::begin_item(strand& self, std::uint32_t index) {
+  self.index = index;
+  self.barrier_ticket = 0;
+}
+
+void executor::end_item(strand& self) {
+  if (self.barrier_ticket > barrier_.rounds) --barrier_.arrived;
+  if (named_in_use_) self.named_tickets = {};
+  for (counting_barrier* barrier : {&sub_group_of(self), &barrier_}) {
+    --barrier->members;
+    open_if_full(*barrier);
+  }
+}
+
+void executor::open_if_full(counting_barrier& barrier) {
+  if (barrier.arrived == 0 || barrier.arrived < barrier.members) return;
+  barrier.arrived = 0;
+  open(barrier);
+}
+
+void executor::open(rendezvous& barrier) {
+  ++barrier.rounds;
+  for (strand* waiter : barrier.waiting) ready_[ready_end_++ % max_group_size] = waiter;
+  barrier.waiting.clear();
+}
+
+void executor::wait_for(rendezvous& barrier, std::uint64_t ticket) {
+  while (barrier.rounds < ticket) {
+    barrier.waiting.push_back(running_);
+    yield();
+  }
+}
+
+void executor::yield() {
+  strand& self = *running_;
+  if (has_ready()) {
+    running_ = ready_[next_ready_++ % max_group_size];
+  } else if (synchronising_ && next_item_ < group_size_) {
+    running_ = &idle_strand();
+  } else if (synchronising_ && barrier_.members == 0) {
+    running_ = leader_.get();
+  } else {
+    failure_ = describe_deadlock();
+    fail({});
+  }
+  self.context.switch_to(running_->context);
+}
+
+executor::strand& executor::idle_strand() {
+  if (!idle_.empty()) {
+    strand& reused = *idle_.back();
+    idle_.pop_back();
+    return reused;
+  }
+  try {
+    const auto entry = [](void* self) {
+      auto& owner = *static_cast<executor*>(self);
+      owner.serve(*owner.running_);
+    };
+    return *helpers_.emplace_back(std::make_unique<strand>(stack_bytes_, entry, *this));
+  } catch (const std::exception& error) {
+    failure_ = error.what();
+  }
+  fail({});
+}
+
+std::string executor::describe_deadlock() const {
+  std::string places;
+  const auto add = [&](const rendezvous& barrier, const std::string& name) {
+    if (barrier.waiting.empty()) return;
+    places += (places.empty() ? "" : ", ") + std::to_string(barrier.waiting.size()) + " at " + name;
+  };
+  add(barrier_, "the group barrier");
+  for (std::size_t i = 0; i < sub_groups_.size(); ++i)
+    add(sub_groups_[i], "a collective of sub-group " + std::to_string(i));
+  for (std::size_t i = 0; i < named_.size(); ++i) add(named_[i], "named barrier " + std::to_string(i));
+  return "barrier deadlock: every remaining work-item of a group is waiting (" + places + ")";
+}
+
+// Barriers. A group of one never leaves the plain loop, as a range kernel's loop cannot be interrupted.
+
+void executor::barrier_arrive() {
+  if (group_size_ == 1) return;
+  synchronise();
+  if (running_->barrier_ticket > barrier_.rounds)
+    fail("a work-item signalled a split barrier twice without waiting");
+  running_->barrier_ticket = barrier_.rounds + 1;
+  ++barrier_.arrived;
+  open_if_full(barrier_);
+}
+
+void executor::barrier_wait() {
+  if (synchronising_) wait_for(barrier_, running_->barrier_ticket);
+}
+
+void executor::sub_group_barrier() {
+  if (group_size_ == 1) return;
+  synchronise();
+  counting_barrier& barrier = sub_group_of(*running_);
+  const std::uint64_t ticket = barrier.rounds + 1;
+  ++barrier.arrived;
+  open_if_full(barrier);
+  wait_for(barrier, ticket);
+}
+
+std::uint64_t executor::sub_group_shuffle(std::uint64_t value, std::uint32_t source) {
+  if (group_size_ == 1) return value;
+  synchronise();
+  const std::uint32_t index = running_->index;
+  const std::uint32_t width = launch_->shape.sub_group_size;
+  auto& values = shuffled_[sub_group_of(*running_).rounds % 2];
+  values[index] = value;
+  sub_group_barrier();
+  const std::uint32_t first = index - (index % width);
+  return source < std::min(width, group_size_ - first) ? values[first + source] : value;
+}
+
+executor::named_barrier& executor::named(std::uint32_t id) {
+  if (id >= named_barrier_count) fail("a named barrier's id must be below 32");
+  if (group_size_ != 1) synchronise();
+  named_in_use_ = true;
+  return named_[id];
+}
+
+void executor::named_barrier_init(std::uint32_t count) {
+  if (count > named_barrier_count) fail("a kernel may have at most 32 named barriers");
+  if (group_size_ != 1) return;
+  for (named_barrier& barrier : named_) barrier.producers = barrier.consumers = 0;
+  running_->named_tickets = {};
+}
+
+/// A fiber runs until it blocks, so a producer can be several rounds ahead. Its extra signals count for
+/// those.
+void executor::named_barrier_signal(std::uint32_t id, std::uint32_t role, std::uint32_t producers,
+                                    std::uint32_t consumers) {
+  named_barrier& barrier = named(id);
+  if (role > 2) fail("a named barrier's mode must be 0, 1 or 2");
+  if (producers == 0 || consumers == 0) fail("a named barrier needs at least one producer and one consumer");
+  std::uint32_t rounds_ahead = 0;
+  if (role != 2) rounds_ahead = barrier.producers++ / producers;
+  if (role != 1) rounds_ahead = barrier.consumers++ / consumers;
+  running_->named_tickets[id] = barrier.rounds + rounds_ahead + 1;
+  if (barrier.producers < producers || barrier.consumers < consumers) return;
+  barrier.producers -= producers;
+  barrier.consumers -= consumers;
+  open(barrier);
+}
+
+void executor::named_barrier_wait(std::uint32_t id) {
+  named_barrier& barrier = named(id);
+  wait_for(barrier, running_->named_tickets[id]);
+}
+
+} // namespace lanewise::runtime::cpu

@@ -1,0 +1,152 @@
+// Runs work-groups on one thread at a time.
+//
+// A run of groups starts as the kernel's own plain loop. When a work-item first synchronises, the loop is
+// told to stop after it, and the rest of its group are started one by one, each on a fiber, as others block.
+// So only groups that synchronise pay for fibers, and no compiler has to predict which those are.
+#pragma once
+
+#include "runtime/core/backend.hpp"
+#include "runtime/cpu/fiber.hpp"
+
+#include <array>
+#include <cstdint>
+#include <cstdlib>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace lanewise::runtime::cpu {
+
+inline constexpr std::uint32_t max_group_size = 1024;
+inline constexpr std::uint32_t named_barrier_count = 32;
+
+class executor {
+public:
+  executor(std::uint32_t id, std::size_t stack_bytes) : id_(id), stack_bytes_(stack_bytes) {}
+
+  /// Runs the groups with linear ids from `first` to before `last`. Throws if the kernel fails.
+  void run(const kernel_launch& launch, std::size_t first, std::size_t last);
+
+  /// Null outside a kernel.
+  static executor* current() noexcept { return current_; }
+
+  // For the running work-item. The contracts are in builtins.hpp.
+
+  std::uint32_t id() const noexcept { return id_; }
+  const detail::kernel_descriptor& kernel() const noexcept { return *launch_->kernel; }
+  const detail::work_item& item() const noexcept { return running_->cursor.item; }
+  bool overflowed_into(const void* address) const noexcept { return running_->context.guards(address); }
+  [[noreturn]] void fail(std::string_view reason) noexcept;
+  void* private_variable(const void* initial_value, std::size_t bytes, std::size_t alignment);
+
+  char* slm() const noexcept { return slm_; }
+  std::uint64_t* group_scratch() noexcept { return scratch_.data(); }
+  /// Makes `bytes` from `offset` on the top block of SLM.
+  void reserve_slm(std::uint32_t offset, std::uint32_t bytes) noexcept;
+  std::uint32_t slm_top() const noexcept { return running_->slm_top; }
+
+  void barrier_arrive();
+  void barrier_wait();
+  void sub_group_barrier();
+  std::uint64_t sub_group_shuffle(std::uint64_t value, std::uint32_t source);
+  void named_barrier_init(std::uint32_t count);
+  void named_barrier_signal(std::uint32_t id, std::uint32_t role, std::uint32_t producers,
+                            std::uint32_t consumers);
+  void named_barrier_wait(std::uint32_t id);
+
+private:
+  struct private_copy {
+    const void* initial_value;
+    std::unique_ptr<void, void (*)(void*)> memory;
+  };
+
+  /// A fiber, and the state of the work-item on it. A ticket is the round of a barrier that it has arrived
+  /// for.
+  struct strand {
+    strand(std::size_t stack_bytes, void (*entry)(void*), executor& owner)
+        : context(stack_bytes, entry, &owner) {}
+
+    fiber context;
+    detail::cpu_cursor cursor{};
+    std::uint32_t index = 0;
+    std::uint32_t slm_top = 0;
+    std::uint64_t barrier_ticket = 0;
+    std::array<std::uint64_t, named_barrier_count> named_tickets{};
+    std::vector<private_copy> privates;
+  };
+
+  struct rendezvous {
+    std::uint64_t rounds = 0;
+    std::vector<strand*> waiting;
+  };
+  struct counting_barrier : rendezvous {
+    /// The work-items that have not returned, whether or not they have started.
+    std::uint32_t members = 0;
+    std::uint32_t arrived = 0;
+  };
+  struct named_barrier : rendezvous {
+    std::uint32_t producers = 0;
+    std::uint32_t consumers = 0;
+  };
+
+  void map_slm();
+  void lead();
+  void call_kernel(strand& self) noexcept;
+  void run_next_item(strand& self);
+  void serve(strand& self);
+
+  void synchronise();
+  void begin_group(std::uint32_t first_item);
+  void begin_item(strand& self, std::uint32_t index);
+  void end_item(strand& self);
+  counting_barrier& sub_group_of(const strand& item) {
+    return sub_groups_[item.index / launch_->shape.sub_group_size];
+  }
+  named_barrier& named(std::uint32_t id);
+  void open_if_full(counting_barrier& barrier);
+  void open(rendezvous& barrier);
+  void wait_for(rendezvous& barrier, std::uint64_t ticket);
+  bool has_ready() const noexcept { return next_ready_ != ready_end_; }
+  void yield();
+  strand& idle_strand();
+  std::string describe_deadlock() const;
+
+  static thread_local executor* current_;
+
+  std::uint32_t id_;
+  std::size_t stack_bytes_;
+  char* slm_ = nullptr;
+  std::array<std::uint64_t, max_group_size> scratch_;
+
+  const kernel_launch* launch_ = nullptr;
+  std::size_t first_group_ = 0;
+  std::size_t last_group_ = 0;
+  std::uint32_t group_size_ = 0;
+  std::optional<std::string> failure_;
+
+  fiber thread_;
+  /// Runs the plain loop, on a stack as large as any other work-item's.
+  std::unique_ptr<strand> leader_;
+  std::vector<std::unique_ptr<strand>> helpers_;
+  std::vector<strand*> idle_;
+  strand* running_ = nullptr;
+
+  // The group that is synchronising.
+  bool synchronising_ = false;
+  std::size_t group_[3] = {};
+  std::uint32_t next_item_ = 0;
+  /// A ring, in the order in which strands could go on.
+  std::array<strand*, max_group_size> ready_;
+  std::uint32_t next_ready_ = 0;
+  std::uint32_t ready_end_ = 0;
+  counting_barrier barrier_;
+  std::vector<counting_barrier> sub_groups_;
+  std::array<named_barrier, named_barrier_count> named_;
+  bool named_in_use_ = false;
+  /// Shuffles alternate between the two, so that one barrier each is enough.
+  std::array<std::uint64_t, max_group_size> shuffled_[2];
+};
+
+} // namespace lanewise::runtime::cpu
