@@ -15,7 +15,7 @@ template <int N, typename T> LANEWISE_INLINE constexpr lanes<T, N> broadcast(T v
 
 template <typename T, int... Lane>
 LANEWISE_INLINE lanes<T, sizeof...(Lane)> iota(std::integer_sequence<int, Lane...> /*unused*/) {
-  return pack<T, sizeof...(Lane)>({static_cast<T>(Lane)...});
+  return pack<T, sizeof...(Lane)>(vec<T, sizeof...(Lane)>{static_cast<T>(Lane)...});
 }
 
 template <typename T, int N> LANEWISE_INLINE lanes<T, N> iota() {

@@ -22,7 +22,7 @@ template <typename Region> struct windows {
 
   /// The region's lane at `position` in the span, or -1.
   static constexpr int lane_at(int position) {
-    const int row = Region::rows == 1 ? 0 : position / Region::row_stride;
+    const int row = position / (Region::rows == 1 ? Region::span : Region::row_stride);
     const int within = position - (row * Region::row_stride);
     const int column = within / Region::stride;
     return within % Region::stride == 0 && column < Region::width ? (row * Region::width) + column : -1;

@@ -35,7 +35,7 @@ public:
   vector_base() = default;
   LANEWISE_INLINE constexpr vector_base(const lanes& values) : m_storage{values} {}
 
-  template <typename Raw, std::enable_if_t<std::is_same_v<Raw, typename raw::type>, int> = 0>
+  template <typename Raw, typename = std::enable_if_t<std::is_same_v<Raw, typename raw::type>>>
   LANEWISE_INLINE vector_base(const Raw& values) {
     m_storage.values = vector::read_region<format_t<T>, vector::line<N>>(&values);
   }
