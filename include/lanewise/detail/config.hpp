@@ -33,9 +33,9 @@ extern "C" bool lanewise_on_gpu() noexcept;
 #define LANEWISE_ON_GPU false
 #endif
 
-/// Leaves a mark for the plugin on a declaration.
+/// Leaves a mark for the plugin on a declaration: a text, and then any constants.
 #ifdef LANEWISE_PLUGIN
-#define LANEWISE_ANNOTATE(text) __attribute__((annotate(text)))
+#define LANEWISE_ANNOTATE(...) __attribute__((annotate(__VA_ARGS__)))
 #else
-#define LANEWISE_ANNOTATE(text)
+#define LANEWISE_ANNOTATE(...)
 #endif

@@ -5,6 +5,7 @@
 #pragma once
 
 #include <lanewise/vector/portable/dot.hpp>
+#include <lanewise/vector/portable/dpas.hpp>
 #include <lanewise/vector/portable/elementwise.hpp>
 #include <lanewise/vector/portable/memory.hpp>
 #include <lanewise/vector/portable/rearrange.hpp>
@@ -21,6 +22,7 @@ using namespace portable;
 #pragma clang diagnostic push
 #pragma clang diagnostic ignored "-Wpsabi"
 #include <lanewise/vector/native/dot.hpp>
+#include <lanewise/vector/native/dpas.hpp>
 #include <lanewise/vector/native/elementwise.hpp>
 #include <lanewise/vector/native/rearrange.hpp>
 #pragma clang diagnostic pop

@@ -8,6 +8,7 @@
 #include <sycl/ext/intel/esimd/memory/gather.hpp>
 #include <sycl/ext/intel/esimd/memory/media.hpp>
 #include <sycl/ext/intel/esimd/memory/prefetch.hpp>
+#include <sycl/ext/intel/esimd/memory/raw_send.hpp>
 #include <sycl/ext/intel/esimd/memory/rgba.hpp>
 #include <sycl/ext/intel/esimd/memory/slm.hpp>
 #include <sycl/ext/intel/esimd/memory/sync.hpp>

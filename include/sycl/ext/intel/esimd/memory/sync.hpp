@@ -16,7 +16,9 @@ enum fence_mask : std::uint8_t {
   l2_flush_constant_data = 0x8,
   l2_flush_rw_data = 0x10,
   local_barrier = 0x20,
-  l1_flush_ro_data = 0x40
+  l1_flush_ro_data = 0x40,
+  /// Retired. It only restrained the compiler.
+  sw_barrier = 0x80
 };
 
 template <memory_kind Kind = memory_kind::global, fence_flush_op Flush = fence_flush_op::none,

@@ -1,0 +1,172 @@
+// portable/dpas.hpp, with clang's vector types.
+//
+// Both matrices are first widened to *terms* of 32 bits: a float, or two 16-bit integers. The product is then
+// the inner loop of an ordinary GEMM: a block of C stays in registers, and each step adds a row of B's terms
+// times one broadcast term of A.
+#pragma once
+
+#include <lanewise/vector/native/dot.hpp>
+#include <lanewise/vector/portable/dpas.hpp>
+
+#include <utility>
+
+namespace lanewise::vector::native {
+
+/// How many terms one word of B makes.
+constexpr int terms_per_word(precision format) { return (is_integer(format) ? 16 : 32) / bit_width(format); }
+
+/// Term `index` of each word. An integer term pairs an element with the one 16 bits above it.
+template <precision Format, int N>
+LANEWISE_INLINE auto b_terms(const vec<std::uint32_t, N>& words, int index) {
+  using floats = vec<float, N>;
+  if constexpr (is_integer(Format)) {
+    using pairs = vec<std::conditional_t<is_signed_integer(Format), std::int16_t, std::uint16_t>, 2 * N>;
+    constexpr int spare = 16 - bit_width(Format);
+    const pairs at_top = __builtin_bit_cast(pairs, words) << (spare - (index * bit_width(Format)));
+    return __builtin_bit_cast(vec<std::int32_t, N>, at_top >> spare);
+  } else if constexpr (Format == precision::f16) {
+    const auto halves = __builtin_convertvector(words >> (16 * index), vec<std::uint16_t, N>);
+    return __builtin_convertvector(__builtin_bit_cast(vec<f16, N>, halves), floats);
+  } else if constexpr (Format == precision::bf16) {
+    return __builtin_bit_cast(floats, index == 0 ? words << 16 : words & 0xffff0000U);
+  } else {
+    return __builtin_bit_cast(floats, words & 0xffffe000U);
+  }
+}
+
+/// The depth of the element that b_terms puts in 16-bit `slot` of a column's terms.
+constexpr int paired_depth(precision b_format, int slot) {
+  const int count = terms_per_word(b_format);
+  return (slot / 2 / count * 2 * count) + (slot / 2 % count) + (slot % 2 * count);
+}
+
+/// The terms of one row of A, with integers paired as B's are.
+template <typename Shape, int... Slot>
+LANEWISE_INLINE auto a_terms(const std::uint32_t* row, std::integer_sequence<int, Slot...> /*unused*/) {
+  constexpr precision format = Shape::a_format;
+  constexpr int depth = Shape::depth;
+  if constexpr (is_integer(format)) {
+    constexpr int width = bit_width(format);
+    constexpr int per_byte = 8 / width;
+    using slots = vec<std::conditional_t<is_signed_integer(format), std::int16_t, std::uint16_t>, depth>;
+    const auto bytes = load<std::uint8_t, depth / per_byte>(row);
+    const auto holders =
+        __builtin_shufflevector(bytes, bytes, paired_depth(Shape::b_format, Slot) / per_byte...);
+    const slots to_top = {(16 - width - (paired_depth(Shape::b_format, Slot) % per_byte * width))...};
+    return __builtin_bit_cast(vec<std::int32_t, depth / 2>,
+                              (__builtin_convertvector(holders, slots) << to_top) >> (16 - width));
+  } else if constexpr (format == precision::f16) {
+    return __builtin_convertvector(load<f16, depth>(row), vec<float, depth>);
+  } else if constexpr (format == precision::bf16) {
+    return b_terms<format, depth>(__builtin_convertvector(load<bf16, depth>(row), vec<std::uint32_t, depth>),
+                                  0);
+  } else {
+    return b_terms<format, depth>(load<std::uint32_t, depth>(row), 0);
+  }
+}
+
+template <int N> LANEWISE_INLINE void add_product(vec<float, N>& sum, const vec<float, N>& b, float a) {
+#pragma clang fp contract(on)
+  sum = (b * a) + sum;
+}
+
+template <int N>
+LANEWISE_INLINE lanes<std::int32_t, N> dot2(const lanes<std::int32_t, N>& a,
+                                            const lanes<std::int32_t, N>& b) {
+#ifdef __SSE2__
+  if constexpr (N > x86::register_words) {
+    return by_chunks<std::int32_t, x86::register_words>(LANEWISE_ON_CHUNKS(dot2), a, b);
+  } else if (!LANEWISE_ON_GPU) {
+    return pack<std::int32_t, N>(
+        x86::dot2<N>(load<std::int16_t, 2 * N>(a.lane), load<std::int16_t, 2 * N>(b.lane)));
+  }
+#endif
+  const auto x = unpack(a);
+  const auto y = unpack(b);
+  return pack<std::int32_t, N>((((x << 16) >> 16) * ((y << 16) >> 16)) + ((x >> 16) * (y >> 16)));
+}
+
+template <int N>
+LANEWISE_INLINE void add_product(vec<std::int32_t, N>& sum, const vec<std::int32_t, N>& b, std::int32_t a) {
+  sum += unpack(dot2(pack<std::int32_t, N>(b), pack<std::int32_t, N>(a)));
+}
+
+/// How many sums are kept in registers: enough to hide the latency of a multiply-add, with room left for B.
+#if defined(__AVX512F__)
+inline constexpr int resident_sums = 128;
+#elif defined(__AVX__) || defined(__aarch64__)
+inline constexpr int resident_sums = 64;
+#else
+inline constexpr int resident_sums = 32;
+#endif
+
+/// Rows `First` onwards of the result.
+template <typename Shape, int First, typename T, int Steps>
+LANEWISE_INLINE void multiply_rows(T* result, const T* c, const T (&b)[Steps][Shape::columns],
+                                   const T (&a)[Shape::rows][Steps]) {
+  constexpr int columns = Shape::columns;
+  constexpr int rows =
+      Shape::rows - First < resident_sums / columns ? Shape::rows - First : resident_sums / columns;
+  vec<T, columns> sums[rows];
+#pragma clang loop unroll(full)
+  for (int row = 0; row < rows; ++row) sums[row] = load<T, columns>(c + ((First + row) * columns));
+  // While this is a loop, A's terms stay in memory, from where a broadcast is free.
+#pragma clang loop unroll_count(2)
+  for (int step = 0; step < Steps; ++step) {
+    const auto terms = load<T, columns>(b[step]);
+#pragma clang loop unroll(full)
+    for (int row = 0; row < rows; ++row) add_product<columns>(sums[row], terms, a[First + row][step]);
+  }
+#pragma clang loop unroll(full)
+  for (int row = 0; row < rows; ++row) store<T, columns>(result + ((First + row) * columns), sums[row]);
+  if constexpr (First + rows < Shape::rows) multiply_rows<Shape, First + rows>(result, c, b, a);
+}
+
+template <typename Shape>
+LANEWISE_INLINE typename Shape::c_lanes dpas_in_one_thread(const typename Shape::c_lanes& c,
+                                                           const typename Shape::b_lanes& b,
+                                                           const typename Shape::a_lanes& a) {
+  using T = typename Shape::sum;
+  constexpr int columns = Shape::columns;
+  constexpr int per_word = terms_per_word(Shape::b_format);
+  constexpr int steps = Shape::b_words / columns * per_word;
+  alignas(64) T wide_b[steps][columns];
+  alignas(64) T wide_a[Shape::rows][steps];
+#pragma clang loop unroll(full)
+  for (int step = 0; step < steps; ++step) {
+    const auto words = load<std::uint32_t, columns>(b.lane + (step / per_word * columns));
+    store<T, columns>(wide_b[step], b_terms<Shape::b_format, columns>(words, step % per_word));
+  }
+#pragma clang loop unroll(full)
+  for (int row = 0; row < Shape::rows; ++row) {
+    store<T, steps>(wide_a[row], a_terms<Shape>(a.lane + (row * (Shape::a_words / Shape::rows)),
+                                                std::make_integer_sequence<int, Shape::depth>{}));
+  }
+  typename Shape::c_lanes result;
+  multiply_rows<Shape, 0>(result.lane, c.lane, wide_b, wide_a);
+  return result;
+}
+
+/// A GPU's dpas is one call to this, so that the plugin can put a matrix instruction in its place.
+template <typename Shape, int Sums = Shape::rows * Shape::columns, typename T = typename Shape::sum>
+LANEWISE_ANNOTATE("lanewise.dpas", Shape::rows, Shape::columns, Shape::depth,
+                  static_cast<int>(Shape::a_format), static_cast<int>(Shape::b_format))
+__attribute__((noinline)) vec<T, Sums> marked_dpas(vec<T, Sums> c, vec<std::uint32_t, Shape::b_words> b,
+                                                   vec<std::uint32_t, Shape::a_words> a) {
+  return unpack(dpas_in_one_thread<Shape>(pack<T, Sums>(c), pack<std::uint32_t, Shape::b_words>(b),
+                                          pack<std::uint32_t, Shape::a_words>(a)));
+}
+
+template <typename Shape>
+LANEWISE_INLINE typename Shape::c_lanes
+dpas(const typename Shape::c_lanes& c, const typename Shape::b_lanes& b, const typename Shape::a_lanes& a) {
+#ifdef LANEWISE_GPU
+  if (LANEWISE_ON_GPU) {
+    return pack<typename Shape::sum, Shape::rows * Shape::columns>(
+        marked_dpas<Shape>(unpack(c), unpack(b), unpack(a)));
+  }
+#endif
+  return dpas_in_one_thread<Shape>(c, b, a);
+}
+
+} // namespace lanewise::vector::native
