@@ -1,0 +1,220 @@
+// The CUDA back end's own logic and error paths, against a fake driver.
+#include "fake_driver.hpp"
+#include "runtime/core/backend.hpp"
+
+#include <gtest/gtest.h>
+#include <sycl/exception.hpp>
+
+#include <cstdlib>
+#include <cstring>
+
+namespace {
+
+using namespace lanewise::detail;
+using namespace lanewise::runtime;
+using status = fake_driver::status;
+using sycl::usm::alloc;
+
+testing::AssertionResult mentions(const std::string& text, const std::string& part) {
+  return testing::AssertionResult(text.find(part) != std::string::npos) << "the text is: " << text;
+}
+
+template <typename Action> std::string error_of(Action action) {
+  try {
+    action();
+  } catch (const sycl::exception& error) {
+    return error.what();
+  }
+  return "no error";
+}
+
+class cuda_backend : public testing::Test {
+protected:
+  cuda_backend() {
+    fake = {};
+    unsetenv("LANEWISE_CUDA_SHARED");
+    descriptor.signature = [] { return "[Name = scale]"; };
+    compiled.image = &image;
+    compiled.entry_name = "entry";
+    launch.kernel = &descriptor;
+    launch.compiled = &compiled;
+    launch.shape = {{1, 1, 1}, {1, 1, 1}, {}, 32, nullptr};
+  }
+
+  gpu_device& gpu() {
+    if (!device) device = std::move(discover_cuda().devices.at(0));
+    return *device;
+  }
+
+  gpu_stream& stream() {
+    if (!opened) opened = gpu().create_stream();
+    return *opened;
+  }
+
+  const fake_driver::grid& run(std::size_t groups, std::size_t group_size) {
+    launch.shape.groups[2] = groups;
+    launch.shape.group_size[2] = group_size;
+    stream().launch(launch);
+    return fake.grids.back();
+  }
+
+  std::string refusal() {
+    return error_of([&] { gpu().prepare(launch); });
+  }
+  std::string fault() {
+    return error_of([&] { stream().wait(); });
+  }
+
+  gpu_image image{"main", 1, nullptr, 0, nullptr, 0, {}};
+  compiled_kernel compiled{};
+  kernel_descriptor descriptor{};
+  kernel_launch launch;
+  std::unique_ptr<gpu_device> device;
+  std::unique_ptr<gpu_stream> opened;
+};
+
+TEST_F(cuda_backend, says_why_there_is_no_gpu) {
+  fake.major_version = 7;
+  EXPECT_TRUE(mentions(discover_cuda().why_none, "Fake GPU is sm_70; use a GPU of sm_80"));
+  fake.on_init = status{100};
+  EXPECT_TRUE(mentions(discover_cuda().why_none, "did not start: a fake error (CUDA error 100)"));
+  fake.version = 11020;
+  EXPECT_TRUE(mentions(discover_cuda().why_none, "too old"));
+}
+
+TEST_F(cuda_backend, refuses_an_unknown_kind_of_shared_memory) {
+  setenv("LANEWISE_CUDA_SHARED", "unified", 1);
+  EXPECT_TRUE(mentions(error_of(discover_cuda), "is 'unified'; set it to pinned or managed"));
+}
+
+TEST_F(cuda_backend, aligns_allocations_and_fails_with_null) {
+  void* memory = gpu().allocate(alloc::shared, 100, 1 << 16);
+  ASSERT_NE(memory, nullptr);
+  EXPECT_EQ(reinterpret_cast<std::uintptr_t>(memory) % (1 << 16), 0U);
+  gpu().release(alloc::shared, memory);
+  EXPECT_EQ(gpu().allocate(alloc::device, fake.free_bytes + 1, 8), nullptr);
+  EXPECT_EQ(gpu().allocate(alloc::device, ~std::size_t{0}, 4096), nullptr);
+  EXPECT_EQ(fake.live_allocations, 0);
+  EXPECT_EQ(fake.managed_allocations, 0);
+}
+
+TEST_F(cuda_backend, never_asks_for_more_managed_memory_than_is_free) {
+  setenv("LANEWISE_CUDA_SHARED", "managed", 1);
+  const std::size_t most = fake.free_bytes * 3 / 4;
+  EXPECT_EQ(gpu().allocate(alloc::shared, 2 * most, 8), nullptr);
+  void* first = gpu().allocate(alloc::shared, most, 8);
+  ASSERT_NE(first, nullptr);
+  EXPECT_EQ(gpu().allocate(alloc::shared, most, 8), nullptr);
+  EXPECT_EQ(fake.managed_allocations, 1);
+  gpu().release(alloc::shared, first);
+  void* second = gpu().allocate(alloc::shared, most, 8);
+  EXPECT_NE(second, nullptr);
+  gpu().release(alloc::shared, second);
+}
+
+TEST_F(cuda_backend, fills_with_any_pattern_at_any_address) {
+  for (const std::string pattern : {"aa", "abcd", "abcdabcd", "abc", "abcdefgh"}) {
+    for (const std::size_t offset : {0, 1}) {
+      std::string memory(offset + 5 * pattern.size() + 1, '.');
+      std::string expected(offset, '.');
+      for (int i = 0; i != 5; ++i) expected += pattern;
+      stream().fill(&memory[offset], pattern.data(), pattern.size(), 5);
+      EXPECT_EQ(memory, expected + '.');
+    }
+  }
+}
+
+TEST_F(cuda_backend, copies_row_by_row_when_the_driver_refuses_a_pitch) {
+  std::string to = "........";
+  gpu().copy_now({to.data(), "abcdef", 2, 2, 4, 3});
+  EXPECT_EQ(to, "ab..de..");
+}
+
+TEST_F(cuda_backend, refuses_a_kernel_without_ptx) {
+  compiled.image = nullptr;
+  EXPECT_TRUE(mentions(refusal(), "'" + kernel_name(descriptor) + "' has no PTX"));
+  launch.compiled = nullptr;
+  EXPECT_TRUE(mentions(refusal(), "-fsycl-targets=nvptx64-nvidia-cuda"));
+}
+
+TEST_F(cuda_backend, shows_the_drivers_log_when_compiling_fails) {
+  fake.on_compile = status{218};
+  EXPECT_TRUE(mentions(refusal(), "a fake log"));
+}
+
+TEST_F(cuda_backend, compiles_an_image_once_unless_another_takes_its_address) {
+  stream();
+  EXPECT_TRUE(fake.register_limits.empty());
+  run(1, 1);
+  run(1, 1);
+  EXPECT_EQ(fake.register_limits.size(), 1U);
+  image.hash = 2;
+  run(1, 1);
+  EXPECT_EQ(fake.register_limits.size(), 2U);
+}
+
+TEST_F(cuda_backend, limits_registers_only_for_a_group_that_needs_it) {
+  fake.registers = 255;
+  run(1, 128);
+  EXPECT_EQ(fake.register_limits, std::vector<unsigned>{0});
+  EXPECT_EQ(run(1, 1024).group_size, 1024U);
+  EXPECT_EQ(fake.register_limits.back(), 64U);
+}
+
+TEST_F(cuda_backend, packs_groups_that_do_not_cooperate) {
+  const auto grid = run(1001, 8);
+  EXPECT_EQ(grid.groups_per_block, 32U);
+  EXPECT_EQ(grid.blocks, 32U);
+  EXPECT_EQ(grid.shared_bytes, 0U);
+  EXPECT_EQ(run(128, 1).blocks, 4U);
+}
+
+TEST_F(cuda_backend, splits_a_launch_past_the_limit_on_blocks) {
+  compiled.gpu.flags = gpu_needs::cooperates;
+  run(0x80000004, 2);
+  ASSERT_EQ(fake.grids.size(), 2U);
+  EXPECT_EQ(fake.grids[0].blocks, 0x7fffffffU);
+  EXPECT_EQ(fake.grids[1].parameters.first_group, 0x7fffffffU);
+  EXPECT_EQ(fake.grids[1].blocks, 5U);
+}
+
+TEST_F(cuda_backend, fits_slm_to_the_gpu) {
+  fake.max_shared_bytes = 99 * 1024;
+  compiled.gpu = {gpu_needs::cooperates | gpu_needs::group_scratch, max_slm_bytes, 0};
+  const auto grid = run(1, 128);
+  EXPECT_EQ(grid.shared_bytes, 99U * 1024);
+  EXPECT_EQ(grid.parameters.slm_bytes, 98U * 1024);
+  launch.local_accessor_bytes = 99 * 1024;
+  EXPECT_TRUE(mentions(refusal(), "has room for 100352"));
+}
+
+TEST_F(cuda_backend, links_imports_and_adds_their_needs) {
+  const gpu_image library{"library", 7, nullptr, 0, nullptr, 0, {gpu_needs::cooperates, 64, 0}};
+  gpu_import import{"helper()", nullptr};
+  image.imports = &import;
+  image.import_count = 1;
+  compiled.gpu.flags = gpu_needs::imports;
+  EXPECT_TRUE(mentions(refusal(), "calls 'helper()', which has no PTX"));
+  import.image = &library;
+  EXPECT_EQ(run(100, 1).shared_bytes, 64U);
+  EXPECT_EQ(fake.linked, (std::vector<std::string>{"main", "library"}));
+}
+
+TEST_F(cuda_backend, reports_a_failure_once) {
+  const lanewise::gpu::launch parameters = run(1, 1).parameters;
+  *parameters.report = {1, parameters.kernel_name, "it threw"};
+  EXPECT_EQ(fault(), "kernel '" + kernel_name(descriptor) + "' failed: it threw");
+  EXPECT_EQ(fault(), "no error");
+}
+
+TEST_F(cuda_backend, blames_a_fault_on_unfinished_kernels_only) {
+  run(1, 1);
+  fake.on_wait = status{700};
+  EXPECT_TRUE(mentions(fault(), "faulted in kernel '" + kernel_name(descriptor) + "': a fake error"));
+  fake.on_wait = status::success;
+  stream().wait();
+  fake.on_wait = status{700};
+  EXPECT_TRUE(mentions(fault(), "faulted: a fake error"));
+}
+
+} // namespace

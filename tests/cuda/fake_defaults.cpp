@@ -1,0 +1,8 @@
+// Every entry point succeeds and does nothing, unless fake_driver.cpp defines it.
+#include "runtime/cuda/driver.hpp"
+
+using namespace lanewise::runtime::cuda;
+
+#define LANEWISE_DEFAULT(name, version, parameters)                                                          \
+  extern "C" __attribute__((weak)) status name##version parameters { return status::success; }
+LANEWISE_CUDA_FUNCTIONS(LANEWISE_DEFAULT)
