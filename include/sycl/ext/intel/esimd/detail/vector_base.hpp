@@ -35,8 +35,9 @@ public:
   vector_base() = default;
   LANEWISE_INLINE constexpr vector_base(const lanes& values) : m_storage{values} {}
 
-  template <typename Raw, typename = std::enable_if_t<std::is_same_v<Raw, typename raw::type>>>
-  LANEWISE_INLINE vector_base(const Raw& values) {
+  /// Not `const Raw&`, which the converting constructor of the derived class would hide.
+  template <typename Raw, std::enable_if_t<std::is_same_v<std::decay_t<Raw>, typename raw::type>, int> = 0>
+  LANEWISE_INLINE vector_base(Raw&& values) {
     m_storage.values = vector::read_region<format_t<T>, vector::line<N>>(&values);
   }
 
