@@ -7,6 +7,11 @@
 namespace lanewise::vector::math {
 
 /// Correctly rounded.
+template <typename T, int N> LANEWISE_INLINE lanes<T, N> divide(const lanes<T, N>& x, const lanes<T, N>& y) {
+  return x / y;
+}
+
+/// Correctly rounded.
 template <typename T, int N> LANEWISE_INLINE lanes<T, N> inv(const lanes<T, N>& x) { return 1 / x; }
 
 /// Within 2 ULP.

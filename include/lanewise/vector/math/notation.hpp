@@ -6,7 +6,8 @@
 #include <cstddef>
 #include <limits>
 
-namespace lanewise::vector::math {
+// The operators are beside `lanes`, where argument-dependent lookup finds them.
+namespace lanewise::vector {
 
 /// A scalar takes the element type of the vector beside it.
 template <typename T> using scalar = std::common_type_t<T>;
@@ -44,6 +45,9 @@ LANEWISE_NOTATION(operator>=, vector::compare<compare_op::ge>)
   }
 LANEWISE_NOTATION(operator-, negate)
 LANEWISE_NOTATION(operator~, bit_not)
+
+namespace math {
+
 LANEWISE_NOTATION(abs, abs)
 LANEWISE_NOTATION(sqrt, sqrt)
 LANEWISE_NOTATION(floor, floor)
@@ -119,4 +123,5 @@ LANEWISE_INLINE auto evaluate(Formula formula, const lanes<T, N>&... operands) {
   }
 }
 
-} // namespace lanewise::vector::math
+} // namespace math
+} // namespace lanewise::vector

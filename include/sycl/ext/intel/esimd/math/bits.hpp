@@ -41,7 +41,6 @@ LANEWISE_INLINE auto find_bit(const vector::lanes<T, N>& x) {
 /// Splits the table on its last input, so that the optimiser is left with a few bitwise operations.
 template <unsigned Table, typename T, int N, typename... Rest>
 LANEWISE_INLINE vector::lanes<T, N> look_up_bits(const vector::lanes<T, N>& last, const Rest&... rest) {
-  using namespace math;
   constexpr unsigned half = 1U << sizeof...(Rest);
   if constexpr (sizeof...(Rest) == 0) {
     return (~last & ((Table & 1U) != 0 ? static_cast<T>(-1) : 0)) |

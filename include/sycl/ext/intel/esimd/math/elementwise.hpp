@@ -48,7 +48,7 @@ LANEWISE_INLINE vector::lanes<To, N> saturate_lanes(const vector::lanes<From, N>
   if constexpr (vector::is_float<To>) {
     const auto bound = [](int value) { return vector::broadcast<N>(vector::convert_element<To>(value)); };
     const auto x = vector::convert<To>(a);
-    return vector::binary<binary_op::min>(math::where(math::operator>(x, bound(0)), x, bound(0)), bound(1));
+    return vector::binary<binary_op::min>(math::where(x > bound(0), x, bound(0)), bound(1));
   } else if constexpr (vector::is_float<From>) {
     return vector::convert<To>(a);
   } else {

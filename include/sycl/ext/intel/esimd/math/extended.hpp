@@ -62,7 +62,7 @@ LANEWISE_FUNCTION(cos, cos, is_float_or_half, "float or half")
     return esimd::name<T, 0>(a, b, saturation);                                                              \
   }
 LANEWISE_FUNCTION(pow, pow, is_float_or_half, "float or half")
-LANEWISE_FUNCTION(div_ieee, operator/, is_float_or_double, "float or double")
+LANEWISE_FUNCTION(div_ieee, divide, is_float_or_double, "float or double")
 #undef LANEWISE_FUNCTION
 
 } // namespace sycl::ext::intel::esimd

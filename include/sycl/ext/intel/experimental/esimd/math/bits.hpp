@@ -12,7 +12,6 @@ template <typename T> using word_t = std::conditional_t<std::is_signed_v<T>, std
 template <typename T, int N>
 LANEWISE_INLINE auto insert_field(const vector::lanes<T, N>& width, const vector::lanes<T, N>& offset,
                                   const vector::lanes<T, N>& field, const vector::lanes<T, N>& word) {
-  using namespace math;
   const auto place = ((1 << width) - 1) << offset;
   return ((field << offset) & place) | (word & ~place);
 }
@@ -20,8 +19,7 @@ LANEWISE_INLINE auto insert_field(const vector::lanes<T, N>& width, const vector
 template <typename T, int N>
 LANEWISE_INLINE auto extract_field(const vector::lanes<T, N>& width, const vector::lanes<T, N>& offset,
                                    const vector::lanes<T, N>& word) {
-  using namespace math;
-  return where((width & 31) == 0, T{0}, ((word >> offset) << -width) >> -width);
+  return math::where((width & 31) == 0, T{0}, ((word >> offset) << -width) >> -width);
 }
 
 } // namespace sycl::ext::intel::esimd::detail
@@ -90,7 +88,6 @@ LANEWISE_INLINE auto imul(Low&& low, const A& a, const B& b) {
   using word = detail::word_t<detail::promoted_t<first, second>>;
   using wide = std::conditional_t<std::is_signed_v<word>, std::int64_t, std::uint64_t>;
   constexpr int length = detail::working_length<N, output, A, B>;
-  using namespace detail::math;
   const auto product = lanewise::vector::convert<wide>(detail::lanes_as<word, length>(a)) *
                        lanewise::vector::convert<wide>(detail::lanes_as<word, length>(b));
   low = detail::deliver<result, N, false, output>(product);

@@ -74,9 +74,8 @@ LANEWISE_INLINE intel::esimd::simd<float, N> sincos(intel::esimd::simd<float, N>
 /// x - floor(x), in float.
 template <typename T = detail::unstated, int N = 0, typename V, detail::if_operands<V> = 0>
 LANEWISE_INLINE auto frc(const V& x) {
-  const auto fraction = [](const auto& value) LANEWISE_INLINE_LAMBDA {
-    return detail::math::operator-(value, detail::math::floor(value));
-  };
+  const auto fraction = [](const auto& value)
+                            LANEWISE_INLINE_LAMBDA { return value - detail::math::floor(value); };
   return detail::elementwise<detail::stated_t<T, V>, float, N>(fraction, x);
 }
 
