@@ -6,7 +6,7 @@ set(LANEWISE_DRIVER "${LANEWISE_BIN_DIR}/lanewise++")
 set(LANEWISE_PLUGIN_FILES)
 set(LANEWISE_PLUGIN_TARGETS)
 set(LANEWISE_PTX_FLAGS)
-if(TARGET lanewise_plugin AND TARGET lanewise_device)
+if(LANEWISE_HAVE_LLVM)
   set(LANEWISE_PLUGIN_FILES "${LANEWISE_PLUGIN_DIR}/plugin.so" "${LANEWISE_PLUGIN_DIR}/device.bc")
   set(LANEWISE_PLUGIN_TARGETS lanewise_plugin lanewise_device)
   # The project builds without the CUDA toolkit too.
@@ -15,9 +15,7 @@ endif()
 
 # Everything that lanewise++ needs.
 add_custom_target(lanewise_toolchain)
-if(TARGET lanewise_static)
-  add_dependencies(lanewise_toolchain lanewise_driver lanewise_static lanewise_shared ${LANEWISE_PLUGIN_TARGETS})
-endif()
+add_dependencies(lanewise_toolchain lanewise_driver lanewise_static lanewise_shared ${LANEWISE_PLUGIN_TARGETS})
 
 # ccache sees only lanewise++, so it is told about what lies behind: the plugin, the compilers' versions and
 # what -march=native means here.

@@ -12,5 +12,10 @@ target_compile_definitions(lanewise_driver PRIVATE
   LANEWISE_PLUGIN_CLANG="${LANEWISE_CLANG}")
 # One translation unit parses the standard library once instead of seven times.
 set_target_properties(lanewise_driver PROPERTIES
-  OUTPUT_NAME lanewise++ RUNTIME_OUTPUT_DIRECTORY "${LANEWISE_BIN_DIR}" UNITY_BUILD ON)
+  OUTPUT_NAME lanewise++ RUNTIME_OUTPUT_DIRECTORY "${LANEWISE_BIN_DIR}" UNITY_BUILD ON
+  UNITY_BUILD_CODE_BEFORE_INCLUDE "// NOLINTNEXTLINE(bugprone-suspicious-include)")
 install(TARGETS lanewise_driver DESTINATION bin)
+
+lanewise_add_program(NAME lanewise_ls OUTPUT "${LANEWISE_BIN_DIR}/lanewise-ls" CPU_ONLY SOURCES list_devices.cpp
+  FLAGS "-DLANEWISE_VERSION=\"${PROJECT_VERSION}\"")
+install(PROGRAMS "${LANEWISE_BIN_DIR}/lanewise-ls" DESTINATION bin)

@@ -31,7 +31,6 @@ arguments portable_flags(const toolchain& tools) {
 }
 
 arguments plugin_flags(const options& request, const toolchain& tools) {
-  if (!std::filesystem::exists(tools.prefix / "lib/lanewise/plugin.so")) return {"-Wno-unknown-attributes"};
   const std::string plugin = tools.file("lib/lanewise/plugin.so");
   arguments flags = {"-DLANEWISE_PLUGIN", "-fplugin=" + plugin, "-fpass-plugin=" + plugin};
   if (!request.embed_ptx) return flags;
