@@ -49,8 +49,8 @@ void check_groups(const kernel_launch& launch, const detail::launch_request& req
 /// The profile device runs every size that its hardware can, whichever it lists.
 std::uint32_t choose_sub_group_size(const kernel_launch& launch, std::uint32_t demanded,
                                     const hardware_description& hardware) {
-  if (launch.compiled != nullptr && launch.compiled->sub_group_size != 0)
-    demanded = launch.compiled->sub_group_size;
+  // A property comes first, as the compiled size may only be that of an invoke_simd callee.
+  if (demanded == 0 && launch.compiled != nullptr) demanded = launch.compiled->sub_group_size;
   if (demanded == 0) return hardware.default_sub_group_size;
   const auto& offered = hardware.sub_group_sizes;
   // ESIMD kernels ask for 1.

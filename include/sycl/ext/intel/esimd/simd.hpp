@@ -102,6 +102,10 @@ public:
   template <typename Foreign, if_foreign<simd_mask_impl, Foreign> = 0>
   LANEWISE_INLINE simd_mask_impl(const Foreign& other)
       : simd_mask_impl(foreign_vector<simd_mask_impl, Foreign>::from(other)) {}
+  template <typename Foreign, if_foreign<simd_mask_impl, Foreign> = 0>
+  LANEWISE_INLINE operator Foreign() const {
+    return foreign_vector<simd_mask_impl, Foreign>::to(*this);
+  }
 };
 
 } // namespace detail

@@ -1,0 +1,2 @@
+lanewise_add_test(NAME invoke_simd SOURCES invoke_simd_test.cpp VARIANTS gxx)
+lanewise_add_compile_failure_test(NAME invoke_simd_errors SOURCE invoke_simd_errors.cpp)
