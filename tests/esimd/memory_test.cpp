@@ -44,6 +44,15 @@ TEST_F(Usm, BlockStoreForms) {
   EXPECT_EQ(first(9), (numbers{-1, -3, 9, 9, 7, 5, 5, 5, 8}));
 }
 
+TEST(PrivateArray, ServesAsAPointer) {
+  EXPECT_EQ(evaluate([] {
+              int array[4] = {};
+              simd<int, 3>(5, 1).copy_to(array);
+              return gather(array, simd<std::uint32_t, 2>(8, 4));
+            }),
+            (numbers{7, 0}));
+}
+
 TEST_F(Usm, GatherForms) {
   const int* const p = memory.data() + 8;
   const simd<std::uint32_t, 2> offsets({16, 4});

@@ -44,7 +44,7 @@ template <typename T, action What, typename Memory> LANEWISE_INLINE auto place_f
     return memory::place_of(surface_of(source));
   } else {
     using pointer = std::conditional_t<writes, T*, const T*>;
-    static_assert(std::is_convertible_v<const Memory&, pointer>,
+    static_assert(std::is_convertible_v<std::decay_t<Memory>, pointer>,
                   "the pointer's type must match the element type, and must not be const if written through");
     return memory::place_of(source);
   }
