@@ -1,13 +1,27 @@
-# The baselines are AVX2 with OpenMP.
-file(STRINGS /proc/cpuinfo avx2 REGEX "^flags.* avx2 " LIMIT_COUNT 1)
-if(LANEWISE_HAVE_LLVM)
-  execute_process(COMMAND "${LANEWISE_CLANG}" -fopenmp -fsyntax-only -include omp.h -x c++ /dev/null
-    RESULT_VARIABLE openmp_missing ERROR_QUIET)
-endif()
-if(NOT avx2 OR openmp_missing)
-  message(STATUS "Lanewise: the CPU benchmarks need AVX2 and OpenMP (libomp-22-dev), and are left out")
-  return()
-endif()
+# The kernels are slow to compile, so every program here links the same objects.
+set(problem_objects)
+foreach(source problems/floating_point.cpp problems/integer.cpp problems/matrix.cpp table.cpp)
+  set(object "${CMAKE_CURRENT_BINARY_DIR}/problems.dir/${source}.o")
+  cmake_path(ABSOLUTE_PATH source)
+  # LLVM may decline a `#pragma unroll` whose result would be very large.
+  lanewise_compile("${source}" "${object}"
+    FLAGS --header-warnings ${LANEWISE_WARNINGS} -Wno-pass-failed ${LANEWISE_PTX_FLAGS})
+  lanewise_describe_sycl_source("${source}")
+  list(APPEND problem_objects "${object}")
+endforeach()
+add_custom_target(bench_problems DEPENDS ${problem_objects})
 
-lanewise_add_program(NAME cpu_bench CPU_ONLY SOURCES cpu/main.cpp cpu/baselines.cpp harness.cpp FLAGS -fopenmp)
-lanewise_register_test(bench.cpu_outputs cpu env LANEWISE_DEVICE=cpu "${CMAKE_CURRENT_BINARY_DIR}/bin/cpu_bench" --check-only)
+function(lanewise_add_benchmark name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "OBJECTS")
+  lanewise_add_program(NAME ${name} OBJECTS ${problem_objects} ${arg_OBJECTS} ${arg_UNPARSED_ARGUMENTS})
+  add_dependencies(${name} bench_problems)
+endfunction()
+
+lanewise_add_benchmark(bench_check SOURCES problems/check.cpp)
+set(bench_check "${CMAKE_CURRENT_BINARY_DIR}/bin/bench_check")
+lanewise_register_test(bench.kernels.cpu cpu env LANEWISE_DEVICE=cpu "${bench_check}")
+if(LANEWISE_PTX_FLAGS)
+  lanewise_register_test(bench.kernels.cuda cuda "${LANEWISE_TEST_SUPPORT}/run_on_gpu" "${bench_check}")
+  lanewise_register_test(bench.kernels.ptxas ptxas "${LANEWISE_TEST_SUPPORT}/assemble_ptx" "${bench_check}")
+  include(gpu/GpuBench.cmake)
+endif()

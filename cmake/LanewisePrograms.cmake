@@ -80,12 +80,12 @@ function(lanewise_precompile header flags)
 endfunction()
 
 # lanewise_add_program(NAME name SOURCES file... [FLAGS flag...] [LIBRARIES argument...] [PRECOMPILE header]
-#                      [OUTPUT file] [CPU_ONLY])
+#                      [OBJECTS file...] [OUTPUT file] [CPU_ONLY])
 #
 # Adds the target `name`, which builds bin/name in the current binary folder. FLAGS serve both compiling and
 # linking. PTX is embedded, unless CPU_ONLY is given or there is no plugin.
 function(lanewise_add_program)
-  cmake_parse_arguments(PARSE_ARGV 0 arg "CPU_ONLY" "NAME;OUTPUT;PRECOMPILE" "SOURCES;FLAGS;LIBRARIES")
+  cmake_parse_arguments(PARSE_ARGV 0 arg "CPU_ONLY" "NAME;OUTPUT;PRECOMPILE" "SOURCES;FLAGS;LIBRARIES;OBJECTS")
   if(NOT arg_OUTPUT)
     set(arg_OUTPUT "${CMAKE_CURRENT_BINARY_DIR}/bin/${arg_NAME}")
   endif()
@@ -99,7 +99,7 @@ function(lanewise_add_program)
     lanewise_precompile("${arg_PRECOMPILE}" "${flags}")
   endif()
 
-  set(objects)
+  set(objects ${arg_OBJECTS})
   foreach(source IN LISTS arg_SOURCES)
     cmake_path(ABSOLUTE_PATH source NORMALIZE)
     cmake_path(RELATIVE_PATH source OUTPUT_VARIABLE relative)

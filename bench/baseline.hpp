@@ -1,0 +1,18 @@
+#pragma once
+
+#include "problems/operands.hpp"
+
+#include <functional>
+#include <vector>
+
+namespace lanewise::bench {
+
+/// One way to solve a problem without Lanewise. Of a problem's baselines, the fastest counts.
+struct baseline {
+  const char* name;
+  std::function<void()> run;
+};
+
+using baselines = std::vector<baseline>;
+
+} // namespace lanewise::bench

@@ -1,0 +1,45 @@
+// The command line and the Markdown table that the benchmark programs share.
+#pragma once
+
+#include "problems/problem.hpp"
+
+#include <string>
+#include <vector>
+
+namespace lanewise::bench {
+
+/// Speeds are in billions a second. One that is zero was not measured, because its run failed.
+struct row {
+  const char* units = "";
+  double lanewise = 0;
+  double baseline = 0;
+  const char* baseline_name = "";
+};
+
+class table {
+public:
+  /// The arguments name the benchmarks to run, out of the problems and `extra_names`; with none, all run.
+  /// `--check-only` runs them at their small sizes and times nothing. Exits if an argument is unknown.
+  table(int argc, char** argv, const std::vector<std::string>& extra_names = {});
+
+  bool wants(const std::string& name) const;
+  bool check_only() const { return m_check_only; }
+
+  void add(const std::string& name, const row& figures, bool counts_in_mean);
+  /// Prints the geometric mean, and gives the program's exit status.
+  int finish() const;
+
+private:
+  std::vector<std::string> m_wanted;
+  std::vector<double> m_ratios;
+  bool m_check_only = false;
+  bool m_started = false;
+  bool m_failed = false;
+};
+
+/// Whether `run`, which must wait for its work, gives the problem's output. If not, says so.
+bool solves(const problem& what, const char* who, const std::function<void()>& run);
+
+double median(std::vector<double> values);
+
+} // namespace lanewise::bench
