@@ -16,7 +16,9 @@ class LANEWISE_API device : public lanewise::detail::handle<device, const lanewi
 public:
   device();
   template <typename Selector, lanewise::detail::if_selector<Selector> = 0>
-  explicit device(const Selector& selector) : device(lanewise::detail::select_device(std::cref(selector))) {}
+  explicit device(const Selector& selector)
+      : device(lanewise::detail::select_device(
+            std::cref<lanewise::detail::selector_interface<Selector>>(selector))) {}
 
   static std::vector<device> get_devices(info::device_type type = info::device_type::all);
 

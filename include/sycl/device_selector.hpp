@@ -9,14 +9,20 @@
 
 namespace sycl {
 class device;
+class device_selector;
 } // namespace sycl
 
 namespace lanewise::detail {
 
 using device_scorer = std::function<int(const sycl::device&)>;
 
+/// A class derived from device_selector may keep its own call operator private.
 template <typename T>
-using if_selector = std::enable_if_t<std::is_invocable_r_v<int, const T&, const sycl::device&>, int>;
+using selector_interface =
+    std::conditional_t<std::is_base_of_v<sycl::device_selector, T>, sycl::device_selector, T>;
+template <typename T>
+using if_selector =
+    std::enable_if_t<std::is_invocable_r_v<int, const selector_interface<T>&, const sycl::device&>, int>;
 
 /// The first device with the highest score that is not negative.
 LANEWISE_API sycl::device select_device(const device_scorer& score);

@@ -16,6 +16,15 @@ constexpr std::chrono::milliseconds poll_interval{1};
 /// Waking the lane's thread costs a launch a system call, so it lingers between bursts.
 constexpr int idle_polls_before_sleep = 100;
 
+template <typename Action> std::exception_ptr error_from(const Action& action) {
+  try {
+    action();
+    return nullptr;
+  } catch (...) {
+    return std::current_exception();
+  }
+}
+
 } // namespace
 
 class gpu_lane::gpu_command final : public command {
@@ -38,16 +47,7 @@ public:
   }
 
   void finish() {
-    try {
-      if (is_profiled() && !error) {
-        // The GPU's clock is matched to the host's only roughly.
-        const std::uint64_t started = begin_->nanoseconds();
-        times_.started = std::max(started, times_.submitted);
-        times_.ended = times_.started + (std::max(end->nanoseconds(), started) - started);
-      }
-    } catch (...) {
-      error = std::current_exception();
-    }
+    if (is_profiled() && !error) error = error_from([&] { read_times(); });
     complete(std::move(error));
   }
 
@@ -59,6 +59,13 @@ public:
   std::exception_ptr error;
 
 private:
+  void read_times() {
+    // The GPU's clock is matched to the host's only roughly.
+    const std::uint64_t started = begin_->nanoseconds();
+    times_.started = std::max(started, times_.submitted);
+    times_.ended = times_.started + (std::max(end->nanoseconds(), started) - started);
+  }
+
   outcome start() override {
     lane_.enqueue(std::static_pointer_cast<gpu_command>(shared_from_this()));
     return outcome::in_lane;
@@ -120,12 +127,10 @@ void gpu_lane::enqueue(entry added) {
 
 /// A command that the driver refuses keeps its place, so that commands still complete in order.
 void gpu_lane::issue(const entry& next) {
-  try {
+  next->error = error_from([&] {
     if (!in_stream_.empty() && !in_stream_.back()->end) in_stream_.back()->end = stream_->mark(false);
     next->add_to(*stream_);
-  } catch (...) {
-    next->error = std::current_exception();
-  }
+  });
   in_stream_.push_back(next);
 }
 
@@ -155,26 +160,33 @@ bool gpu_lane::retire_oldest(bool block, std::uint64_t through_ticket) {
 bool gpu_lane::settle(lock& held, const gpu_command& asked, bool block) {
   const std::uint64_t ticket = asked.ticket;
   const std::shared_ptr<stream_marker> end = asked.end;
+  askers_.push_back(ticket);
   held.unlock();
-  std::exception_ptr fault;
-  try {
-    if (!block && !(end ? end->reached() : stream_->idle())) return false;
-    if (block && end) end->wait();
-    if (block && !end) stream_->wait();
-  } catch (...) {
-    fault = std::current_exception();
-  }
+  bool finished = true;
+  const auto wait = [&] { end ? end->wait() : stream_->wait(); };
+  const std::exception_ptr fault = error_from([&] {
+    if (block)
+      wait();
+    else
+      finished = end ? end->reached() : stream_->idle();
+  });
+  // A fault may be reported while the rest of the kernel still runs.
+  if (fault) error_from(wait);
+
   held = lock_quickly(mutex_);
-  retire(held, ticket, fault);
+  askers_.erase(std::find(askers_.begin(), askers_.end(), ticket));
+  answered_.notify_all();
+  if (fault && !in_stream_.front()->error) in_stream_.front()->error = blame(fault);
+  if (!finished) return false;
+  // Only one thread hears of a fault, and it must have a command to pin it on.
+  answered_.wait(held, [&] {
+    return std::none_of(askers_.begin(), askers_.end(), [&](std::uint64_t other) { return other <= ticket; });
+  });
+  retire(held, ticket);
   return true;
 }
 
-void gpu_lane::retire(lock& held, std::uint64_t through_ticket, const std::exception_ptr& fault) {
-  if (fault && !in_stream_.empty()) {
-    // Nothing after a fault runs. It is reported once, by the first command that a wait would cover.
-    in_stream_.front()->error = blame(fault);
-    through_ticket = in_stream_.back()->ticket;
-  }
+void gpu_lane::retire(lock& held, std::uint64_t through_ticket) {
   std::vector<entry> finished;
   for (; !in_stream_.empty() && in_stream_.front()->ticket <= through_ticket; in_stream_.pop_front())
     finished.push_back(std::move(in_stream_.front()));

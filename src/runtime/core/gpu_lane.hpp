@@ -13,6 +13,7 @@
 #include <deque>
 #include <memory>
 #include <mutex>
+#include <vector>
 
 namespace lanewise::runtime {
 
@@ -37,7 +38,7 @@ private:
   void wait_for(gpu_command& awaited);
   bool retire_oldest(bool block, std::uint64_t through_ticket);
   bool settle(lock& held, const gpu_command& asked, bool block);
-  void retire(lock& held, std::uint64_t through_ticket, const std::exception_ptr& fault);
+  void retire(lock& held, std::uint64_t through_ticket);
   std::exception_ptr blame(const std::exception_ptr& fault) const;
   void serve();
 
@@ -51,6 +52,9 @@ private:
   std::deque<entry> in_stream_;
   /// The driver blocks a thread that adds to a full stream, and `submit` must not block.
   std::deque<entry> backlog_;
+  /// The tickets that threads are asking the driver about, with `mutex_` released.
+  std::vector<std::uint64_t> askers_;
+  std::condition_variable answered_;
   bool server_awake_ = false;
 
   /// Apart from `mutex_`, which is held across calls to the driver, because the graph is locked around this.

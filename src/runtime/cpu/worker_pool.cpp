@@ -50,7 +50,7 @@ void worker_pool::work() {
         held = lock_quickly(mutex_);
       }
       patient = true;
-    } else if (patient && running_ + searching_ <= std::max(limit_ - 1, 1U) && running_ < limit_) {
+    } else if (patient && running_ + searching_ <= limit_ && searching_ <= std::max(limit_ - 1, 1U)) {
       // One core is left for the thread that submits.
       const unsigned seen = submissions_.load(std::memory_order_relaxed);
       held.unlock();

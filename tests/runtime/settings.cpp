@@ -1,0 +1,114 @@
+// Environment variables and the limits that the system sets.
+#include "child_process.hpp"
+#include "runtime/core/device_filter.hpp"
+#include "runtime/cpu/thread_count.hpp"
+
+#include <sched.h>
+
+#include <filesystem>
+#include <fstream>
+
+using namespace lanewise::testing;
+using namespace lanewise::runtime;
+using testing::ExitedWithCode;
+
+namespace {
+
+class Settings : public in_new_process {
+protected:
+  static void list_devices(const variables& environment) {
+    run(environment, [] {
+      for (const sycl::device& next : sycl::device::get_devices())
+        std::cerr << '<' << next.get_platform().get_info<sycl::info::platform::name>() << ' '
+                  << next.get_info<sycl::info::device::local_mem_size>() / 1024
+                  << "K fp64=" << next.has(sycl::aspect::fp64) << '>';
+      sycl::queue();
+    });
+  }
+  static void print_threads(const variables& environment) {
+    run(environment, [] { std::cerr << sycl::device().get_info<sycl::info::device::max_compute_units>(); });
+  }
+};
+
+TEST_F(Settings, ChooseTheDevices) {
+  EXPECT_EXIT(list_devices({{"LANEWISE_DEVICE", ""}}), ExitedWithCode(0),
+              "^<Lanewise CPU 128K fp64=1><Lanewise pvc profile 128K fp64=1>$");
+  EXPECT_EXIT(list_devices({{"LANEWISE_PROFILE", "none"}}), ExitedWithCode(0), "^<Lanewise CPU [^>]*>$");
+  EXPECT_EXIT(list_devices({{"LANEWISE_PROFILE", "dg2"}, {"ONEAPI_DEVICE_SELECTOR", "level_zero:gpu"}}),
+              ExitedWithCode(0), "^<Lanewise dg2 profile 64K fp64=0>$");
+  EXPECT_EXIT(list_devices({{"ONEAPI_DEVICE_SELECTOR", "hip:*"}}), ExitedWithCode(1),
+              "no devices .*ONEAPI_DEVICE_SELECTOR=hip");
+}
+
+TEST_F(Settings, BadValuesNameTheCauseAndTheFix) {
+  EXPECT_EXIT(list_devices({{"LANEWISE_DEVICE", "gpu"}}), ExitedWithCode(1),
+              "LANEWISE_DEVICE=gpu .*use cpu, cuda or cuda:N");
+  EXPECT_EXIT(list_devices({{"LANEWISE_DEVICE", "cuda:x"}}), ExitedWithCode(1), "use cpu, cuda or cuda:N");
+  EXPECT_EXIT(list_devices({{"LANEWISE_DEVICE", "cuda"}}), ExitedWithCode(1),
+              "no PTX: build it with -fsycl-targets");
+  EXPECT_EXIT(list_devices({{"LANEWISE_PROFILE", "xe9"}}), ExitedWithCode(1),
+              "use pvc, bmg, dg2, tgllp or none");
+  for (const char* bad : {"0", "-2", "3 ", "99999999999999999999"})
+    EXPECT_EXIT(list_devices({{"LANEWISE_THREADS", bad}}), ExitedWithCode(1),
+                "LANEWISE_THREADS=.*from 1 to 4096");
+  for (const char* bad : {"M", "1K", "2G", "100000"})
+    EXPECT_EXIT(list_devices({{"LANEWISE_STACK_SIZE", bad}}), ExitedWithCode(1), "from 64K to 1G");
+}
+
+TEST_F(Settings, ThreadsFollowTheAffinityMaskUnlessSet) {
+  const auto on_one_core = [](const char* threads) {
+    cpu_set_t one{};
+    CPU_SET(sched_getcpu(), &one);
+    sched_setaffinity(0, sizeof(one), &one);
+    print_threads({{"LANEWISE_THREADS", threads}});
+  };
+  EXPECT_EXIT(on_one_core(""), ExitedWithCode(0), "^1$");
+  EXPECT_EXIT(on_one_core("5"), ExitedWithCode(0), "^5$");
+}
+
+std::optional<unsigned> quota_with(const std::map<std::string, std::string>& files) {
+  std::string root = testing::TempDir() + "cgroup-XXXXXX";
+  EXPECT_NE(mkdtemp(root.data()), nullptr);
+  for (const auto& [name, text] : files) {
+    std::filesystem::create_directories(std::filesystem::path(root + name).parent_path());
+    std::ofstream(root + name) << text;
+  }
+  const auto quota = cpu::cgroup_core_quota(root);
+  std::filesystem::remove_all(root);
+  return quota;
+}
+
+TEST(Cgroups, TheTightestQuotaCounts) {
+  EXPECT_EQ(quota_with({}), std::nullopt);
+  EXPECT_EQ(quota_with({{"/proc/self/cgroup", "0::/\n"}, {"/sys/fs/cgroup/cpu.max", "max 100000\n"}}),
+            std::nullopt);
+  EXPECT_EQ(quota_with({{"/proc/self/cgroup", "0::/a/b\n"},
+                        {"/sys/fs/cgroup/a/cpu.max", "250000 100000\n"},
+                        {"/sys/fs/cgroup/a/b/cpu.max", "800000 100000\n"}}),
+            3U);
+  EXPECT_EQ(quota_with({{"/proc/self/cgroup", "5:cpuset:/x\n4:cpu,cpuacct:/docker/1\n"},
+                        {"/sys/fs/cgroup/cpu/cpu.cfs_quota_us", "50000"},
+                        {"/sys/fs/cgroup/cpu/cpu.cfs_period_us", "100000"}}),
+            1U);
+}
+
+/// The initials of those that pass, of a CPU, two NVIDIA GPUs and the profile device.
+std::string passing(const std::string& selector) {
+  const device_filter filter(selector);
+  return std::string(filter.accepts({"native_cpu", "cpu", 0}, {{"opencl", "cpu", 0}}) ? "C" : "") +
+         (filter.accepts({"cuda", "gpu", 0}) ? "0" : "") + (filter.accepts({"cuda", "gpu", 1}) ? "1" : "") +
+         (filter.accepts({"level_zero", "gpu", 0}, {{"opencl", "gpu", 1}}) ? "P" : "");
+}
+
+TEST(DeviceSelector, FollowsItsGrammar) {
+  const std::pair<const char*, const char*> cases[] = {
+      {"*:*", "C01P"},          {"*:gpu", "01P"},      {"Level_Zero:GPU", "P"},       {"opencl:cpu", "C"},
+      {"cuda:1", "1"},          {"*:1", "1"},          {"cuda:0,1;opencl:*", "C01P"}, {"!cuda:*", "CP"},
+      {"*:gpu;!cuda:0;", "1P"}, {"level_zero:0.*", ""}};
+  for (const auto& [selector, expected] : cases) EXPECT_EQ(passing(selector), expected) << selector;
+  for (const char* bad : {"gpu", "cuda:", "cuda:gpu:0", "metal:*", "cuda:tpu", "cuda:0.x", "cuda:0.0.0.0",
+                          "!cuda:0;cuda:*", "!"})
+    EXPECT_SYCL_ERROR(runtime, passing(bad)) << bad;
+}
+
+} // namespace
