@@ -10,7 +10,12 @@
 
 namespace sycl {
 
-template <typename T> struct is_device_copyable : std::is_trivially_copyable<T> {};
+namespace detail {
+/// DPC++'s name. Libraries specialise it to declare whole families of types copyable.
+template <typename T, typename = void> struct is_device_copyable_impl : std::is_trivially_copyable<T> {};
+} // namespace detail
+
+template <typename T> struct is_device_copyable : detail::is_device_copyable_impl<T> {};
 template <typename T> inline constexpr bool is_device_copyable_v = is_device_copyable<T>::value;
 
 template <typename T> struct is_device_copyable<const T> : is_device_copyable<T> {};

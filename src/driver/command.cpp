@@ -14,6 +14,8 @@ arguments language_flags(const options& request, const toolchain& tools) {
   arguments flags = {"-O2", "-ffp-contract=fast", "-fno-math-errno", "-Wno-psabi", "-pthread"};
   // ESIMD frames can be large enough to jump over a work-item's guard page.
   flags.emplace_back("-fstack-clash-protection");
+  // icpx accepts __declspec on Linux too, so libraries mark their exports with it unconditionally.
+  flags.emplace_back(tools.is_clang ? "-fdeclspec" : "-D__declspec(specifier)=");
   if (!request.compiles_c) flags.emplace_back("-std=c++17");
   if (!request.sets_processor) flags.emplace_back(this_processor);
   flags.emplace_back("-DSYCL_LANGUAGE_VERSION=202012L");

@@ -1,0 +1,4 @@
+// Where DPC++ keeps its version macros.
+#pragma once
+
+#include <sycl/detail/defines.hpp>
