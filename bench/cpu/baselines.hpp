@@ -1,22 +1,30 @@
-// The kernels again, written by hand with AVX2 and OpenMP. Halves are passed as their bits.
+// The problems again, written by hand with AVX2 and OpenMP. Each is free to use a better algorithm for a CPU
+// than the kernel's, and its preparation is timed with it.
 #pragma once
 
-#include <cstddef>
-#include <cstdint>
+#include "../baseline.hpp"
 
 namespace lanewise::bench::avx2 {
 
-void triad(float* a, const float* b, const float* c, float scale, std::size_t count);
-/// The same with stores that bypass the cache.
-void streaming_triad(float* a, const float* b, const float* c, float scale, std::size_t count);
+baselines baselines_for(const operands::triad& p);
+baselines baselines_for(const operands::rms_norm& p);
+baselines baselines_for(const operands::softmax& p);
+baselines baselines_for(const operands::transpose& p);
+baselines baselines_for(const operands::stencil& p);
+baselines baselines_for(const operands::attention& p);
+/// OpenBLAS has no halves, so it is handed floats that were converted beforehand.
+baselines baselines_for(const operands::gemm& p);
 
-void rms_norm(std::uint16_t* out, const std::uint16_t* in, const std::uint16_t* weights, int rows, int width,
-              float epsilon);
+baselines baselines_for(const operands::int4_gemv& p);
+baselines baselines_for(const operands::histogram& p);
+baselines baselines_for(const operands::prefix_sum& p);
+baselines baselines_for(const operands::compaction& p);
+baselines baselines_for(const operands::dot_products& p);
 
-/// Both are exact for all bytes: one widens them to 16 bits, the other multiplies their top bits separately.
-void widening_dot_products(int* out, const int* rows, const int* queries, int row_count, int query_count,
-                           int words);
-void splitting_dot_products(int* out, const int* rows, const int* queries, int row_count, int query_count,
-                            int words);
+/// The triad with stores that bypass the cache, and so spare the memory a read of what they overwrite.
+baseline streaming_triad(const operands::triad& p);
+
+/// Of OpenMP and OpenBLAS.
+void set_threads(int count);
 
 } // namespace lanewise::bench::avx2

@@ -1,0 +1,211 @@
+#include "avx2.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cstring>
+#include <numeric>
+#include <omp.h>
+
+namespace lanewise::bench::avx2 {
+namespace {
+
+/// The vector is first put in the order of the nibbles within words, and scaled so that a nibble need only be
+/// masked where it lies. The offset of 8 comes out of the sum as well.
+void int4_gemv(operands::int4_gemv p) {
+  std::vector<float> ordered(p.columns);
+  std::vector<float> offsets(p.columns / 16);
+  for (int i = 0; i < p.columns; ++i) {
+    const int nibble = i % 8;
+    const float x = _cvtsh_ss(p.in[i]);
+    ordered[(i / 64 * 64) + (nibble * 8) + (i / 8 % 8)] = x / static_cast<float>(1 << (nibble % 7 * 4));
+    offsets[(i / 128 * 8) + nibble] -= 8 * x;
+  }
+  const float* const x = ordered.data();
+  const float* const offset = offsets.data();
+#pragma omp parallel for schedule(static) firstprivate(p, x, offset)
+  for (std::ptrdiff_t top = 0; top < p.rows; top += 4) {
+    __m256 totals[4] = {};
+    for (int run = 0; run < p.columns; run += 128) {
+#pragma GCC unroll 4
+      for (int row = 0; row < 4; ++row) {
+        const std::size_t first = ((top + row) * p.columns) + run;
+        __m256 sums[2] = {_mm256_loadu_ps(offset + (run / 16))};
+#pragma GCC unroll 16
+        for (int i = 0; i < 16; ++i) {
+          const int nibble = i / 2;
+          const __m256i words = load_words(p.weights + (first / 2) + (i % 2 * 32));
+          const __m256i weights =
+              nibble == 7 ? _mm256_srli_epi32(words, 28) : words & _mm256_set1_epi32(15 << (4 * nibble));
+          sums[i % 2] = _mm256_fmadd_ps(_mm256_cvtepi32_ps(weights),
+                                        _mm256_loadu_ps(x + run + (i % 2 * 64) + (nibble * 8)), sums[i % 2]);
+        }
+        totals[row] += (sums[0] + sums[1]) * _cvtsh_ss(p.scales[first / 128]);
+      }
+    }
+    for (int row = 0; row < 4; ++row) p.out[top + row] = to_half(sum_of(totals[row]));
+  }
+}
+
+/// With several tables, fewer increments wait for the one before.
+template <int Tables> void histogram(operands::histogram p) {
+  std::fill_n(p.bins, 256, 0);
+#pragma omp parallel firstprivate(p)
+  {
+    std::uint32_t counts[Tables][256] = {};
+#pragma omp for schedule(static) nowait
+    for (std::size_t i = 0; i < p.count; i += 8) {
+      std::uint64_t bytes = 0;
+      std::memcpy(&bytes, p.in + i, sizeof bytes);
+      for (int j = 0; j < 8; ++j) ++counts[j % Tables][(bytes >> (8 * j)) & 255];
+    }
+#pragma omp critical
+    for (const auto& table : counts) std::transform(p.bins, p.bins + 256, table, p.bins, std::plus<>());
+  }
+}
+
+/// The threads take neighbouring blocks in rounds. Each `measure`s its block, and then `write`s it, given the
+/// total before the block and its own. A block that fits the cache is read from memory only once.
+template <typename Measure, typename Write>
+std::uint32_t scan_blocks(std::size_t count, std::size_t block, Measure measure, Write write) {
+  std::vector<std::uint32_t> measures(2 * omp_get_max_threads());
+  std::uint32_t total = 0;
+#pragma omp parallel
+  {
+    const std::size_t threads = omp_get_num_threads();
+    const std::size_t own = omp_get_thread_num();
+    std::uint32_t carry = 0;
+    for (std::size_t round = 0; round * threads * block < count; ++round) {
+      const std::size_t first = std::min(count, ((round * threads) + own) * block);
+      const std::size_t end = std::min(count, first + block);
+      std::uint32_t* const sums = &measures[round % 2 * threads];
+      sums[own] = measure(first, end);
+#pragma omp barrier
+      write(first, end, std::accumulate(sums, sums + own, carry), sums[own]);
+      carry = std::accumulate(sums, sums + threads, carry);
+    }
+    if (own == 0) total = carry;
+  }
+  return total;
+}
+
+template <typename Term> std::uint32_t sum_over(std::size_t first, std::size_t end, Term term) {
+  __m256i sums = _mm256_setzero_si256();
+#pragma GCC unroll 4
+  for (std::size_t i = first; i < end; i += 8) sums = _mm256_add_epi32(sums, term(i));
+  return sum_of(sums);
+}
+
+template <std::size_t Block> void prefix_sum(operands::prefix_sum p) {
+  const auto measure = [p](std::size_t first, std::size_t end) {
+    return sum_over(first, end, [&](std::size_t i) { return load_words(p.in + i); });
+  };
+  scan_blocks(p.count, Block, measure,
+              [p](std::size_t first, std::size_t end, std::uint32_t before, std::uint32_t) {
+                const auto [out, in, count] = p;
+                __m256i carry = _mm256_set1_epi32(before);
+#pragma GCC unroll 4
+                for (std::size_t i = first; i < end; i += 8) {
+                  __m256i x = load_words(in + i);
+                  x = _mm256_add_epi32(x, _mm256_slli_si256(x, 4));
+                  x = _mm256_add_epi32(x, _mm256_slli_si256(x, 8));
+                  const __m256i ends = _mm256_shuffle_epi32(x, 0xff);
+                  x = _mm256_add_epi32(x, _mm256_permute2x128_si256(ends, ends, 0x08));
+                  _mm256_store_si256(reinterpret_cast<__m256i*>(out + i), _mm256_add_epi32(x, carry));
+                  carry = _mm256_add_epi32(carry, _mm256_permutevar8x32_epi32(x, _mm256_set1_epi32(7)));
+                }
+              });
+}
+
+/// For each mask, the lanes that it keeps.
+constexpr auto kept_lanes = [] {
+  std::array<std::array<int, 8>, 256> table{};
+  for (int mask = 0; mask < 256; ++mask) {
+    for (int lane = 0, kept = 0; lane < 8; ++lane) {
+      if (((mask >> lane) & 1) != 0) table[mask][kept++] = lane;
+    }
+  }
+  return table;
+}();
+
+__m256 positives(const float* in) {
+  return _mm256_cmp_ps(_mm256_load_ps(in), _mm256_setzero_ps(), _CMP_GT_OQ);
+}
+
+template <std::size_t Block> void compaction(operands::compaction p) {
+  const auto measure = [p](std::size_t first, std::size_t end) {
+    return -sum_over(first, end, [&](std::size_t i) { return _mm256_castps_si256(positives(p.in + i)); });
+  };
+  *p.kept =
+      scan_blocks(p.count, Block, measure,
+                  [p](std::size_t first, std::size_t end, std::uint32_t before, std::uint32_t kept) {
+                    const float* in = p.in + first;
+                    const float* const in_end = p.in + end;
+                    float* next = p.out + before;
+                    // Whole registers are stored for as long as they stay clear of the next block's output.
+                    for (const float* const limit = next + kept; limit - next >= 8; in += 8) {
+                      const unsigned mask = _mm256_movemask_ps(positives(in));
+                      _mm256_storeu_ps(next, _mm256_permutevar8x32_ps(_mm256_load_ps(in),
+                                                                      load_words(kept_lanes[mask].data())));
+                      next += __builtin_popcount(mask);
+                    }
+                    std::copy_if(in, in_end, next, [](float x) { return x > 0; });
+                  });
+}
+
+// Two ways to make eight partial sums from 32 bytes of each operand. Both are exact for all bytes.
+
+__m256i dot_by_widening(const int* a, const int* b) {
+  const auto widened = [](const int* from) {
+    return _mm256_cvtepi8_epi16(_mm_load_si128(reinterpret_cast<const __m128i*>(from)));
+  };
+  return _mm256_add_epi32(_mm256_madd_epi16(widened(a), widened(b)),
+                          _mm256_madd_epi16(widened(a + 4), widened(b + 4)));
+}
+
+__m256i dot_by_splitting(const int* a, const int* b) {
+  const __m256i x = load_words(a);
+  const __m256i y = load_words(b);
+  const __m256i top = _mm256_set1_epi8(-128);
+  const __m256i ones = _mm256_set1_epi16(1);
+  return _mm256_sub_epi32(_mm256_madd_epi16(_mm256_maddubs_epi16(_mm256_andnot_si256(top, x), y), ones),
+                          _mm256_madd_epi16(_mm256_maddubs_epi16(_mm256_and_si256(top, x), y), ones));
+}
+
+template <__m256i Dot(const int*, const int*)> void dot_products(operands::dot_products p) {
+#pragma omp parallel for collapse(2) schedule(static) firstprivate(p)
+  for (std::ptrdiff_t query = 0; query < p.query_count; ++query) {
+    for (std::ptrdiff_t row = 0; row < p.row_count; ++row) {
+      const int* const a = p.rows + (row * p.words);
+      const int* const b = p.queries + (query * p.words);
+      __m256i sums[4] = {};
+      for (std::ptrdiff_t i = 0; i < p.words; i += 32) {
+        for (std::ptrdiff_t j = 0; j < 4; ++j)
+          sums[j] = _mm256_add_epi32(sums[j], Dot(a + i + (8 * j), b + i + (8 * j)));
+      }
+      p.out[(query * p.row_count) + row] =
+          sum_of(_mm256_add_epi32(_mm256_add_epi32(sums[0], sums[1]), _mm256_add_epi32(sums[2], sums[3])));
+    }
+  }
+}
+
+} // namespace
+
+baselines baselines_for(const operands::int4_gemv& p) { return {by_hand(int4_gemv, p)}; }
+
+baselines baselines_for(const operands::histogram& p) {
+  return {by_hand(histogram<1>, p, "scalar"), by_hand(histogram<4>, p, "scalar, four tables")};
+}
+
+baselines baselines_for(const operands::prefix_sum& p) {
+  return {by_hand(prefix_sum<1 << 15>, p), by_hand(prefix_sum<1 << 19>, p)};
+}
+
+baselines baselines_for(const operands::compaction& p) {
+  return {by_hand(compaction<1 << 15>, p), by_hand(compaction<1 << 19>, p)};
+}
+
+baselines baselines_for(const operands::dot_products& p) {
+  return {by_hand(dot_products<dot_by_widening>, p), by_hand(dot_products<dot_by_splitting>, p)};
+}
+
+} // namespace lanewise::bench::avx2
