@@ -11,6 +11,8 @@ namespace fs = std::filesystem;
 
 constexpr const char* driver_path = LANEWISE_PREFIX "/bin/lanewise++";
 constexpr const char* lister_path = LANEWISE_PREFIX "/bin/lanewise-ls";
+constexpr const char* library_source = LANEWISE_PROGRAMS "/library.cpp";
+constexpr const char* main_source = LANEWISE_PROGRAMS "/uses_library.cpp";
 constexpr const char* nvidia = "-fsycl-targets=nvptx64-nvidia-cuda";
 constexpr bool have_llvm = LANEWISE_HAVE_LLVM != 0;
 
@@ -173,8 +175,8 @@ TEST_F(driver, makes_gcc_accept_sycl_spellings) {
 }
 
 TEST_F(driver, shares_one_runtime_between_a_program_and_its_libraries) {
-  ASSERT_TRUE(builds({"-O0", "-shared", "-fPIC", LANEWISE_PROGRAMS "/library.cpp", "-o", "libsquare.so"}));
-  ASSERT_TRUE(builds({"-O0", "-c", LANEWISE_PROGRAMS "/uses_library.cpp", "-o", "main.o"}));
+  ASSERT_TRUE(builds({"-O0", "-shared", "-fPIC", library_source, "-o", "libsquare.so"}));
+  ASSERT_TRUE(builds({"-O0", "-c", main_source, "-o", "main.o"}));
   for (const char* flag : {"-fsycl", "-shared-liblanewise"}) {
     ASSERT_TRUE(builds({flag, "main.o", "./libsquare.so"}));
     EXPECT_EQ(run({"./a.out"}).output, "49 one runtime\n") << flag;
@@ -192,7 +194,7 @@ TEST_F(driver, makes_executables_that_need_no_files_of_lanewise) {
 TEST_F(driver, embeds_and_saves_ptx) {
   if (!have_llvm) GTEST_SKIP() << "built without LLVM";
   EXPECT_TRUE(macros({"-fsycl-targets=spir64,nvidia_gpu_sm_90a"}).says("LANEWISE_GPU"));
-  ASSERT_TRUE(builds({nvidia, "--save-ptx=" + path("saved.ptx"), "-c", LANEWISE_PROGRAMS "/library.cpp"}));
+  ASSERT_TRUE(builds({nvidia, "--save-ptx=" + path("saved.ptx"), "-c", library_source}));
   const std::string ptx = read("saved.ptx");
   EXPECT_NE(ptx.find(".target sm_80"), std::string::npos);
   EXPECT_NE(ptx.find(".entry"), std::string::npos);
