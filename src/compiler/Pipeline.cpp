@@ -105,8 +105,10 @@ private:
     });
     if (!Legal) return false;
 
+    if (any_of(*Device, maySpin)) Target.optimise(*Device, "function(scalarize-masked-mem-intrin)");
     for (Function& F : *Device) {
       respellFormats(F);
+      markSpinLoads(F);
       lowerMath(F);
       lowerMemoryOperations(F);
     }

@@ -61,6 +61,9 @@ std::string failureAt(const CallInst& Call, const Provenance& Origins) {
   return "it called " + readableName(*Callee);
 }
 
+/// On a call of vprintf: the size in bytes of each argument, one digit each.
+constexpr StringLiteral ArgumentSizes = "lanewise-argument-sizes";
+
 /// vprintf takes the arguments in memory, each at its natural alignment.
 Value* print(IRBuilder<>& B, Value* Format, ArrayRef<Value*> Arguments) {
   Function& F = *B.GetInsertBlock()->getParent();
@@ -73,20 +76,34 @@ Value* print(IRBuilder<>& B, Value* Format, ArrayRef<Value*> Arguments) {
     for (const auto [Index, Argument] : enumerate(Arguments))
       B.CreateStore(Argument, B.CreateStructGEP(Layout, Packed, Index));
   }
-  return callByName(B, "vprintf", B.getInt32Ty(), {Format, Packed});
+  std::string Sizes;
+  for (const Value* Argument : Arguments)
+    Sizes += F.getDataLayout().getTypeStoreSize(Argument->getType()) == 8 ? '8' : '4';
+  CallInst* Call = callByName(B, "vprintf", B.getInt32Ty(), {Format, Packed});
+  Call->addFnAttr(Attribute::get(F.getContext(), ArgumentSizes, Sizes));
+  return Call;
 }
 
-/// CUDA knows only the sizes h, l and ll, and after any other it reads the wrong arguments.
-std::string respell(StringRef Format) {
+/// CUDA knows only the sizes h, l and ll, and after any other, or one that does not match its argument, it
+/// reads the wrong arguments. CPUs and Intel's GPUs forgive both, so each size is taken from the argument.
+std::string respell(StringRef Format, StringRef Sizes) {
   std::string Result;
-  bool InConversion = false;
-  for (const char C : Format) {
-    if (InConversion && C == 'h' && Result.back() == 'h') continue;
-    if (InConversion && StringRef("jtz").contains(C))
-      Result += "ll";
-    else
-      Result += C;
-    InConversion = InConversion ? StringRef("0123456789+-#.* hl").contains(C) : C == '%';
+  while (!Format.empty()) {
+    Result += Format.front();
+    Format = Format.drop_front();
+    if (Result.back() != '%') continue;
+    const StringRef Options = Format.substr(0, Format.find_first_not_of("0123456789+-#.* "));
+    Format = Format.drop_front(Options.size());
+    const bool IsShort = Format.starts_with("h");
+    Format = Format.ltrim("hjltz");
+    Result += Options;
+    if (Format.empty()) break;
+    Sizes = Sizes.substr(Options.count('*'));
+    if (StringRef("diouxX").contains(Format.front()))
+      Result += Sizes.starts_with("8") ? "ll" : IsShort ? "h" : "";
+    if (Format.front() != '%') Sizes = Sizes.substr(1);
+    Result += Format.front();
+    Format = Format.drop_front();
   }
   return Result;
 }
@@ -166,7 +183,8 @@ void respellFormats(Function& F) {
   for (CallInst* Call : instructionsOf<CallInst>(F)) {
     StringRef Format;
     if (calleeName(*Call) != "vprintf" || !getConstantStringInfo(Call->getArgOperand(0), Format)) continue;
-    if (const std::string Respelt = respell(Format); Respelt != Format)
+    const StringRef Sizes = Call->getFnAttr(ArgumentSizes).getValueAsString();
+    if (const std::string Respelt = respell(Format, Sizes); Respelt != Format)
       Call->setArgOperand(0, IRBuilder<>(Call).CreateGlobalString(Respelt, "lanewise.format"));
   }
 }

@@ -1,6 +1,10 @@
 // The places where the GPU's memory differs from what the host's code assumes.
 #include "compiler/ptx/Passes.h"
 
+#include <llvm/Analysis/AliasAnalysis.h>
+#include <llvm/Analysis/LoopInfo.h>
+#include <llvm/Analysis/ValueTracking.h>
+#include <llvm/IR/Dominators.h>
 #include <llvm/IR/InlineAsm.h>
 #include <llvm/IR/IntrinsicInst.h>
 
@@ -36,6 +40,12 @@ void fenceAround(AtomicRMWInst& Update) {
   Update.setSyncScopeID(Device);
 }
 
+bool acquires(const Instruction& I) {
+  const auto* Fence = dyn_cast<FenceInst>(&I);
+  return Fence && isAcquireOrStronger(Fence->getOrdering()) &&
+         Fence->getSyncScopeID() != SyncScope::SingleThread;
+}
+
 void emitAssembly(Instruction& Replaced, StringRef Text, StringRef Constraints, ArrayRef<Value*> Operands) {
   IRBuilder<> B(&Replaced);
   auto* Type = FunctionType::get(B.getVoidTy(), typesOf(Operands), false);
@@ -54,6 +64,22 @@ void rebaseSlmOffsets(Function& F) {
     Bias->setDoesNotThrow();
     Bias->addFnAttr(Attribute::WillReturn);
     replace(*Cut, B.CreateSub(B.CreateTrunc(Cut->getOperand(0), Cut->getType()), Bias));
+  }
+}
+
+bool maySpin(Function& F) { return any_of(instructions(F), acquires); }
+
+void markSpinLoads(Function& F) {
+  if (!maySpin(F)) return;
+  const DominatorTree Dominators(F);
+  const LoopInfo Loops(Dominators);
+  SmallPtrSet<const Loop*, 4> Spinning;
+  for (const Instruction& I : instructions(F))
+    if (acquires(I) && Loops.getLoopFor(I.getParent())) Spinning.insert(Loops.getLoopFor(I.getParent()));
+  for (LoadInst* Load : instructionsOf<LoadInst>(F)) {
+    // No other thread writes to a local variable or to the closure.
+    if (isIdentifiedFunctionLocal(getUnderlyingObject(Load->getPointerOperand()))) continue;
+    if (any_of(Spinning, [&](const Loop* L) { return L->contains(Load); })) Load->setVolatile(true);
   }
 }
 

@@ -70,6 +70,11 @@ void failWithoutLibdevice(llvm::Function& F);
 
 /// Makes a pointer into SLM that is cut to 32 bits give its offset. Expects SSA form, before InstCombine.
 void rebaseSlmOffsets(llvm::Function& F);
+/// Whether `F` has an acquiring fence, which ESIMD programs pair with plain loads to wait for another group.
+bool maySpin(llvm::Function& F);
+/// Makes the loads of a loop with such a fence volatile. Otherwise the loop keeps a warp's other threads,
+/// which it may be waiting for, from running. Expects masked loads to have been taken apart.
+void markSpinLoads(llvm::Function& F);
 /// Gives atomic updates their order, and prefetches an instruction.
 void lowerMemoryOperations(llvm::Function& F);
 
