@@ -18,6 +18,7 @@ TEST(Simd, Constructors) {
   EXPECT_EQ(ON_DEVICE(simd<int, 4>(7, -2)), (numbers{7, 5, 3, 1}));
   EXPECT_EQ(ON_DEVICE(simd<half, 3>(1, 0.5)), (numbers{1, 1.5, 2}));
   EXPECT_EQ(ON_DEVICE(simd<std::uint8_t, 3>(200, 50)), (numbers{200, 250, 44}));
+  EXPECT_EQ(ON_DEVICE(simd<float, 2>(1, INFINITY)), (numbers{1, INFINITY}));
   EXPECT_EQ(ON_DEVICE(simd<float, 3>({1, 4, 9})), (numbers{1, 4, 9}));
   EXPECT_EQ(ON_DEVICE(simd<short, 3>(simd<short, 3>(1, 1).data())), (numbers{1, 2, 3}));
   EXPECT_EQ(ON_DEVICE(simd_mask<3>(simd<std::uint16_t, 3>(0, 2))), (numbers{0, 2, 4}));
@@ -78,7 +79,7 @@ TEST(View, TwoDimensions) {
               auto matrix = v.bit_cast_view<int, 3, 4>();
               auto corners = matrix.select<2, 2, 2, 3>(0, 0);
               corners.row(1) = matrix.column(1).read().select<2, 1>(1) * 10;
-              matrix.row(1)[2] = -1;
+              matrix.select<1, 3, 1, 2>(1, 2) = -1;
               corners.column(1) += 100;
               return v;
             }),

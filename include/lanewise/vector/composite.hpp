@@ -42,8 +42,14 @@ template <int N, typename T> LANEWISE_INLINE lanes<T, N> sequence(T first, T ste
     return vector::convert<T>(sequence<N>(convert_element<float>(first), convert_element<float>(step)));
   } else {
     const auto steps = vector::convert<T>(vector::iota<std::int32_t, N>());
-    return vector::binary<binary_op::add>(vector::broadcast<N>(first),
-                                          vector::binary<binary_op::mul>(steps, vector::broadcast<N>(step)));
+    const auto start = vector::broadcast<N>(first);
+    const auto values = vector::binary<binary_op::add>(
+        start, vector::binary<binary_op::mul>(steps, vector::broadcast<N>(step)));
+    // No step at all must leave `first` as it is, even if it is -0 or the step is infinite.
+    if constexpr (is_float<T>)
+      return vector::blend(is_zero(steps), start, values);
+    else
+      return values;
   }
 }
 

@@ -76,8 +76,8 @@ public:
   template <int SizeY, int StrideY, int SizeX, int StrideX>
   LANEWISE_INLINE auto select(int offset_y = 0, int offset_x = 0) const {
     static_assert(SizeY >= 0 && is2D(), "a 1D view takes select<Size, Stride>");
-    detail::check_select<SizeY, StrideY, shape::Size_y>();
-    detail::check_select<SizeX, StrideX, shape::Size_x>();
+    detail::check_select<SizeY, SizeY == 1 ? 1 : StrideY, shape::Size_y>();
+    detail::check_select<SizeX, SizeX == 1 ? 1 : StrideX, shape::Size_x>();
     return nest(region2d_t<element_type, SizeY, StrideY, SizeX, StrideX>(offset_y, offset_x));
   }
 
