@@ -75,7 +75,11 @@ public:
     // Linux would promise more than it has, and kill the program when the pages are touched.
     if (bytes > description_.memory_bytes || alignment > description_.memory_bytes) return nullptr;
     void* memory = nullptr;
-    return posix_memalign(&memory, std::max<std::size_t>(alignment, 64), bytes) == 0 ? memory : nullptr;
+    // Whole cache lines, as on a GPU: programs that run there count on the slack without knowing it.
+    constexpr std::size_t line = 64;
+    return posix_memalign(&memory, std::max(alignment, line), (bytes + line - 1) / line * line) == 0
+               ? memory
+               : nullptr;
   }
   void release(sycl::usm::alloc /*kind*/, void* memory) noexcept override { std::free(memory); }
 
