@@ -38,17 +38,26 @@ LANEWISE_INLINE auto find_bit(const vector::lanes<T, N>& x) {
     return where(x == 0, static_cast<T>(-1), vector::unary<Op>(x));
 }
 
-/// Splits the table on its last input, so that the optimiser is left with a few bitwise operations.
-template <unsigned Table, typename T, int N, typename... Rest>
-LANEWISE_INLINE vector::lanes<T, N> look_up_bits(const vector::lanes<T, N>& last, const Rest&... rest) {
-  constexpr unsigned half = 1U << sizeof...(Rest);
-  if constexpr (sizeof...(Rest) == 0) {
-    return (~last & ((Table & 1U) != 0 ? static_cast<T>(-1) : 0)) |
-           (last & ((Table & 2U) != 0 ? static_cast<T>(-1) : 0));
-  } else {
-    return (~last & look_up_bits<Table % (1U << half)>(rest...)) |
-           (last & look_up_bits<(Table >> half)>(rest...));
-  }
+/// Splits the table on each input in turn. It is an ordinary argument, so that all tables share one
+/// instantiation, and the optimiser still leaves only a few bitwise operations.
+template <typename T, int N, typename... Rest>
+LANEWISE_INLINE vector::lanes<T, N> look_up_bits(unsigned table, const vector::lanes<T, N>& last,
+                                                 const Rest&... rest) {
+  const auto part = [&](unsigned entries) LANEWISE_INLINE_LAMBDA {
+    if constexpr (sizeof...(Rest) == 0)
+      return static_cast<T>(0 - std::uint64_t{entries & 1U});
+    else
+      return look_up_bits(entries, rest...);
+  };
+  return (~last & part(table)) | (last & part(table >> (1U << sizeof...(Rest))));
+}
+
+template <typename T, int N, typename X, typename Y, typename Z>
+LANEWISE_INLINE auto apply_table(bfn_t table, const X& x, const Y& y, const Z& z) {
+  const auto look_up = [table](const auto&... inputs) LANEWISE_INLINE_LAMBDA {
+    return detail::look_up_bits(static_cast<unsigned>(table), inputs...);
+  };
+  return detail::elementwise<T, integer_t<T>, N>(look_up, z, y, x);
 }
 
 /// Adds or subtracts, and sets `carry` to 1 where that wraps. `carry` may be one of the operands.
@@ -94,8 +103,7 @@ template <bfn_t Table, typename T = detail::unstated, int N = 0, typename X, typ
 LANEWISE_INLINE auto bfn(const X& x, const Y& y, const Z& z) {
   using type = detail::stated_t<T, X>;
   static_assert(std::is_integral_v<type>, "bfn needs integer elements");
-  return detail::elementwise<type, detail::integer_t<type>, N>(
-      LANEWISE_ON_LANES(detail::look_up_bits<static_cast<unsigned>(Table)>), z, y, x);
+  return detail::apply_table<type, N>(Table, x, y, z);
 }
 
 template <int N = 0, typename Carry, typename A, typename B,
