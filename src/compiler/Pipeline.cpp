@@ -113,6 +113,9 @@ private:
       lowerMemoryOperations(F);
     }
     buildEntries(*Device, Kernels, Marks, Image);
+    // Makes rsqrt.approx of 1 / sqrt(x), but only where the division is marked as allowing a reciprocal.
+    for (Function& F : *Device)
+      if (!F.isDeclaration()) F.addFnAttr("reciprocal-estimates", "sqrtf:0");
     if (!linkLibrary(*Device, std::move(Library))) return false;
     passThreadState(*Device, Image);
     return !UsesLibdevice || linkLibrary(*Device, loadLibrary(Libdevice, Context));

@@ -146,8 +146,6 @@ void failWithoutLibdevice(Function& F) {
 }
 
 void lowerMath(Function& F) {
-  // Makes rsqrt.approx of 1 / sqrt(x), but only where the division is marked as allowing a reciprocal.
-  if (!F.isDeclaration()) F.addFnAttr("reciprocal-estimates", "sqrtf:0");
   for (CallInst* Call : instructionsOf<CallInst>(F)) {
     const StringRef Family = libdeviceFamily(Call->getCalledFunction());
     if (Family.empty()) continue;
