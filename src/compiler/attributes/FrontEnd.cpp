@@ -1,4 +1,4 @@
-// The plugin's two watchers on the preprocessor. Neither walks the AST, so they cost next to nothing.
+// The plugin's watchers on the preprocessor. None walks the AST, so they cost next to nothing.
 #include "compiler/attributes/Names.h"
 
 #include <clang/AST/ASTConsumer.h>
@@ -6,6 +6,7 @@
 #include <clang/Frontend/CompilerInstance.h>
 #include <clang/Frontend/FrontendPluginRegistry.h>
 #include <clang/Lex/Preprocessor.h>
+#include <llvm/Support/Regex.h>
 
 using namespace clang;
 
@@ -155,10 +156,37 @@ private:
   bool Warned = false;
 };
 
+/// Inline vISA would otherwise fail as bad host assembly, with no hint of the cause.
+class VisaWatcher {
+public:
+  explicit VisaWatcher(Preprocessor& PP) : PP(PP) {}
+
+  void operator()(const Token& Next) {
+    if (Next.isOneOf(tok::kw_asm, tok::colon, tok::coloncolon, tok::r_paren)) InText = Next.is(tok::kw_asm);
+    if (!InText || !Next.is(tok::string_literal)) return;
+    // An execution mask and size, a declaration, or one of the fences, which have neither.
+    static const llvm::Regex Visa(R"(\(M[1-8](_NM)?, *[0-9]+\)|\.decl |fence_sw|lsc_fence\.)");
+    if (!Visa.match(PP.getSpelling(Next))) return;
+    InText = false;
+    PP.Diag(Next, PP.getDiagnostics().getCustomDiagID(
+                      DiagnosticsEngine::Error,
+                      "inline vISA assembly runs only on Intel GPUs; use ESIMD's functions instead, or keep "
+                      "it under #ifdef __SYCL_DEVICE_ONLY__ with a C++ alternative"));
+  }
+
+private:
+  Preprocessor& PP;
+  bool InText = false;
+};
+
 class FrontEndAction : public PluginASTAction {
   std::unique_ptr<ASTConsumer> CreateASTConsumer(CompilerInstance& Compiler, StringRef) override {
     Preprocessor& PP = Compiler.getPreprocessor();
-    PP.setTokenWatcher(AttributeRestater(PP));
+    PP.setTokenWatcher(
+        [Restate = AttributeRestater(PP), RefuseVisa = VisaWatcher(PP)](const Token& Next) mutable {
+          RefuseVisa(Next);
+          Restate(Next);
+        });
     PP.addPPCallbacks(std::make_unique<DeviceOnlyWatcher>(PP));
     return std::make_unique<ASTConsumer>();
   }
