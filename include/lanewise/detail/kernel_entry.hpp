@@ -115,11 +115,12 @@ class kernel_entry {
       cursor.item.group[2] = item.group[2];
       cursor.item.local[0] = item.local[0];
       cursor.item.local[1] = item.local[1];
-      for (; item.local[2] < shape.group_size[2]; ++item.local[2]) {
+      // A single exit, so that the loop vectorises when the kernel calls nothing that could interrupt it.
+      do {
         cursor.item.local[2] = item.local[2];
         run(closure, shape, item);
-        if (cursor.interrupted) return false;
-      }
+      } while (++item.local[2] < (cursor.interrupted ? 0 : shape.group_size[2]));
+      if (cursor.interrupted) return false;
     } while (next_row(item.local, shape.group_size));
     return true;
   }

@@ -101,6 +101,11 @@ void buffer_storage::make_current(submission& batch, const buffer_access& access
       make_blocking_copy({memory_work{{whole}, {}}, {shared_from_this()}},
                          target.memory != nullptr ? *target.memory : *origin->memory);
   batch.add(transfer);
+  // Commands may still be reading other sub-buffers of the stale copy. Waiting for a host accessor could
+  // hang, and the bytes that it covers do not change.
+  for (const use& reader : readers_)
+    if (reader.access.memory == access.memory && reader.access.holder == std::thread::id())
+      batch.order(reader.user, transfer);
   // It counts as a reader, so it need not wait for a host accessor that only reads.
   record(batch, transfer, {origin->memory, 0, source_.bytes, false, false, {}});
   target.current = true;
@@ -123,15 +128,15 @@ void buffer_storage::order_after(std::vector<use>& earlier, submission& batch, c
                                  const buffer_access& access) {
   erase_where(earlier, [&](const use& next) {
     if (next.user->is_complete()) return true;
-    if (next.begin >= access.end || access.begin >= next.end) return false;
-    if (access.holder != std::thread::id() && access.holder == next.holder) return false;
+    if (next.access.begin >= access.end || access.begin >= next.access.end) return false;
+    if (access.holder != std::thread::id() && access.holder == next.access.holder) return false;
     batch.order(next.user, user);
-    return access.writes && access.begin <= next.begin && next.end <= access.end;
+    return access.writes && access.begin <= next.access.begin && next.access.end <= access.end;
   });
 }
 
 void buffer_storage::remember(const command_ptr& user, const buffer_access& access) {
-  (access.writes ? writers_ : readers_).push_back({user, access.begin, access.end, access.holder});
+  (access.writes ? writers_ : readers_).push_back({user, access});
   // Readers do not look at each other. Pruning only when the list has doubled keeps the cost of each level.
   if (readers_.size() <= readers_worth_pruning_) return;
   erase_where(readers_, [](const use& next) { return next.user->is_complete(); });

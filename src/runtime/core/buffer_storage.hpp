@@ -72,9 +72,7 @@ private:
   };
   struct use {
     command_ptr user;
-    std::size_t begin;
-    std::size_t end;
-    std::thread::id holder;
+    buffer_access access;
   };
 
   copy* find(const gpu_device* memory);

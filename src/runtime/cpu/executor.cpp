@@ -225,14 +225,15 @@ void executor::open(rendezvous& barrier) {
   barrier.waiting.clear();
 }
 
-void executor::wait_for(rendezvous& barrier, std::uint64_t ticket) {
-  while (barrier.rounds < ticket) {
-    barrier.waiting.push_back(running_);
-    yield();
-  }
+/// Waits for one round at most. Every return that follows a switch is mispredicted, so the calls from a
+/// barrier down to the switch are all tail calls.
+void executor::wait_for(rendezvous& barrier, std::uint64_t ticket) noexcept {
+  if (barrier.rounds >= ticket) return;
+  barrier.waiting.push_back(running_);
+  yield();
 }
 
-void executor::yield() {
+void executor::yield() noexcept {
   strand& self = *running_;
   if (has_ready()) {
     running_ = ready_[next_ready_++ % max_group_size];
@@ -241,8 +242,7 @@ void executor::yield() {
   } else if (synchronising_ && barrier_.members == 0) {
     running_ = leader_.get();
   } else {
-    failure_ = describe_deadlock();
-    fail({});
+    fail_deadlocked();
   }
   self.context.switch_to(running_->context);
 }
@@ -262,6 +262,11 @@ executor::strand& executor::idle_strand() {
   } catch (const std::exception& error) {
     failure_ = error.what();
   }
+  fail({});
+}
+
+void executor::fail_deadlocked() {
+  failure_ = describe_deadlock();
   fail({});
 }
 
@@ -290,11 +295,11 @@ void executor::barrier_arrive() {
   open_if_full(barrier_);
 }
 
-void executor::barrier_wait() {
+void executor::barrier_wait() noexcept {
   if (synchronising_) wait_for(barrier_, running_->barrier_ticket);
 }
 
-void executor::sub_group_barrier() {
+void executor::sub_group_barrier() noexcept {
   if (group_size_ == 1) return;
   synchronise();
   counting_barrier& barrier = sub_group_of(*running_);
@@ -349,7 +354,8 @@ void executor::named_barrier_signal(std::uint32_t id, std::uint32_t role, std::u
 
 void executor::named_barrier_wait(std::uint32_t id) {
   named_barrier& barrier = named(id);
-  wait_for(barrier, running_->named_tickets[id]);
+  const std::uint64_t ticket = running_->named_tickets[id];
+  while (barrier.rounds < ticket) wait_for(barrier, ticket);
 }
 
 } // namespace lanewise::runtime::cpu

@@ -48,8 +48,8 @@ public:
   std::uint32_t slm_top() const noexcept { return running_->slm_top; }
 
   void barrier_arrive();
-  void barrier_wait();
-  void sub_group_barrier();
+  void barrier_wait() noexcept;
+  void sub_group_barrier() noexcept;
   std::uint64_t sub_group_shuffle(std::uint64_t value, std::uint32_t source);
   void named_barrier_init(std::uint32_t count);
   void named_barrier_signal(std::uint32_t id, std::uint32_t role, std::uint32_t producers,
@@ -107,10 +107,11 @@ private:
   named_barrier& named(std::uint32_t id);
   void open_if_full(counting_barrier& barrier);
   void open(rendezvous& barrier);
-  void wait_for(rendezvous& barrier, std::uint64_t ticket);
+  void wait_for(rendezvous& barrier, std::uint64_t ticket) noexcept;
   bool has_ready() const noexcept { return next_ready_ != ready_end_; }
-  void yield();
+  void yield() noexcept;
   strand& idle_strand();
+  [[noreturn]] void fail_deadlocked();
   std::string describe_deadlock() const;
 
   static thread_local executor* current_;
