@@ -31,13 +31,16 @@ template <typename Stated, typename A, typename B>
 using shared_t = stated_t<Stated, std::conditional_t<std::is_same_v<element_t<A>, element_t<B>>, element_t<A>,
                                                      promoted_t<element_t<A>, element_t<B>>>>;
 
-template <typename... V> using if_operands = std::enable_if_t<(is_operand<V> && ...), int>;
+template <typename... V> inline constexpr bool all_operands = (is_operand<V> && ...);
+template <typename... V> inline constexpr bool all_scalars = (is_scalar<V> && ...);
+
+template <typename... V> using if_operands = std::enable_if_t<all_operands<V...>, int>;
 template <typename... Tags> using if_tags = std::enable_if_t<(is_saturation_tag_v<Tags> && ...), int>;
 
 /// Scalars of a type that is not `Allowed` are left to the function's namesakes, so that `sqrt(2)` works.
 template <bool Allowed, typename Stated, typename... V>
 using if_meant =
-    std::enable_if_t<(is_operand<V> && ...) && (Allowed || is_stated<Stated> || !(is_scalar<V> && ...)), int>;
+    std::enable_if_t<all_operands<V...> && (Allowed || is_stated<Stated> || !all_scalars<V...>), int>;
 
 template <typename... Tags> inline constexpr bool saturates = is_one_of<saturation_on_tag, Tags...>;
 
@@ -75,7 +78,7 @@ LANEWISE_INLINE auto deliver(const vector::lanes<Format, Length>& values) {
     result = detail::saturate_lanes<format_t<Result>>(values);
   else
     result = vector::convert<format_t<Result>>(values);
-  if constexpr (N == 0 && (is_scalar<V> && ...))
+  if constexpr (N == 0 && all_scalars<V...>)
     return static_cast<Result>(result);
   else
     return result;
