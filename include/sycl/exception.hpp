@@ -54,6 +54,8 @@ public:
   const std::error_code& code() const noexcept { return code_; }
   const std::error_category& category() const noexcept { return code_.category(); }
   const char* what() const noexcept override;
+  /// SYCL 1.2.1's name for the code's value.
+  int get_cl_code() const noexcept { return code_.value(); }
   bool has_context() const noexcept { return context_ != nullptr; }
   context get_context() const;
 

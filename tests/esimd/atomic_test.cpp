@@ -20,6 +20,7 @@ TEST(Atomic, Integers) {
   EXPECT_EQ((update<atomic_op::load, int>()), (numbers{1, 3, 1, 3}));
   EXPECT_EQ((update<atomic_op::inc, std::uint16_t>()), (numbers{1, 3, 2, 4}));
   EXPECT_EQ((update<atomic_op::dec, std::int64_t>()), (numbers{1, 3, 0, 2}));
+  EXPECT_EQ((update<atomic_op::predec, int>()), (numbers{0, 2, 0, 2}));
   EXPECT_EQ((update<atomic_op::add, int>(5)), (numbers{1, 3, 6, 8}));
   EXPECT_EQ((update<atomic_op::sub, short>(2)), (numbers{1, 3, -1, 1}));
   EXPECT_EQ((update<atomic_op::smin, int>(-1)), (numbers{1, 3, -1, -1}));

@@ -112,6 +112,19 @@ TEST(Groups, MaySpinOnAnEarlierGroup) {
   EXPECT_EQ(chain.read().back(), -1 - groups);
 }
 
+TEST(Groups, AnItemMaySpinOnALaterOne) {
+  const counting_memory<int> order(5);
+  order.data()[4] = 3;
+  run_groups(1, 4, [p = order.data()](sycl::nd_item<1> item) {
+    const int self = item.get_local_id(0);
+    const simd<std::uint32_t, 1> turn(16);
+    while (atomic_update<atomic_op::load>(p, turn)[0] != self) {
+    }
+    p[self] = 10 * atomic_update<atomic_op::dec>(p, turn)[0];
+  });
+  EXPECT_EQ(order.read(), (numbers{0, 10, 20, 30, -1}));
+}
+
 TEST(Hardware, TheClockRises) {
   EXPECT_EQ(evaluate([] {
               const std::uint64_t before = rdtsc();
@@ -134,6 +147,14 @@ TEST(PrivateVariable, EachItemStartsAfreshAndKeepsItsOwn) {
     out[item.get_global_id(0)] = per_item[1];
   });
   EXPECT_EQ(memory.read(), (numbers{100, 101, 102, 103, 104, 105}));
+}
+
+TEST(SubGroups, HoldOneEsimdItem) {
+  const counting_memory<int> sizes(4);
+  run_groups(1, 4, [out = sizes.data()](sycl::nd_item<1> item) SYCL_ESIMD_KERNEL {
+    out[item.get_local_id(0)] = item.get_sub_group().get_local_linear_range();
+  });
+  EXPECT_EQ(sizes.read(), (numbers{1, 1, 1, 1}));
 }
 
 TEST(Barrier, AllocatedIdsDoNotOverlap) {

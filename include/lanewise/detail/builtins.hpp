@@ -38,6 +38,9 @@ LANEWISE_API void lanewise_barrier() noexcept;
 LANEWISE_API void lanewise_barrier_arrive() noexcept;
 LANEWISE_API void lanewise_barrier_wait() noexcept;
 
+/// Lets the group's other work-items run, as the caller may be waiting for one. Only the CPU has or needs it.
+LANEWISE_API void lanewise_take_turns() noexcept;
+
 /// Declares that the kernel uses `count` of the 32 named barriers.
 LANEWISE_API void lanewise_named_barrier_init(std::uint32_t count) noexcept;
 /// `role` is 0 for producer and consumer, 1 for producer, 2 for consumer. Never blocks.

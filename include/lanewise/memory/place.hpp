@@ -48,9 +48,18 @@ template <int Alignment, bool NeedsLsc, bool Uncached = false> struct terms {
   static constexpr bool uncached = Uncached;
 };
 
+/// A group's work-items all run at once on a GPU, so one may spin until another writes. Every way to spin
+/// calls this.
+LANEWISE_INLINE void may_be_spinning() {
+  if (!LANEWISE_ON_GPU) lanewise_take_turns();
+}
+
 /// Programs spin on uncached loads to wait for other groups, so each one must really go to memory.
 template <typename Terms> LANEWISE_INLINE void before_load() {
-  if constexpr (Terms::uncached) __atomic_thread_fence(__ATOMIC_ACQUIRE);
+  if constexpr (Terms::uncached) {
+    may_be_spinning();
+    __atomic_thread_fence(__ATOMIC_ACQUIRE);
+  }
 }
 
 } // namespace lanewise::memory

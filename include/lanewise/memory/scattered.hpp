@@ -87,6 +87,7 @@ template <vector::atomic_op Op, typename Terms, space Space, typename T, typenam
 LANEWISE_INLINE vector::lanes<T, N> atomic(const place<Space>& where, const addresses<Offset, N>& at,
                                            const vector::lanes<T, N>& operand,
                                            const vector::lanes<T, N>& expected) {
+  if constexpr (Op <= vector::atomic_op::compare_exchange) may_be_spinning();
   const auto target = resolve<T>(where, at);
   return vector::atomic<Op>(target.base, target.offsets, target.enabled, operand, expected);
 }

@@ -146,9 +146,14 @@ LANEWISE_INFO(sycl::device, gpu_hw_threads_per_eu, std::uint32_t);
 LANEWISE_INFO(sycl::device, uuid, std::array<unsigned char, 16>);
 } // namespace sycl::ext::intel::info::device
 
-namespace sycl::ext::intel::esimd::info::device {
+namespace sycl::info::device {
 LANEWISE_INFO(sycl::device, has_2d_block_io_support, bool);
-} // namespace sycl::ext::intel::esimd::info::device
+} // namespace sycl::info::device
+
+namespace sycl::ext::intel::esimd {
+/// An alias, so that `info` is not ambiguous in programs that open both namespaces.
+namespace info = sycl::info; // NOLINT(misc-unused-alias-decls)
+} // namespace sycl::ext::intel::esimd
 
 namespace sycl::ext::oneapi::experimental::info::device {
 LANEWISE_INFO(sycl::device, architecture, experimental::architecture);

@@ -180,9 +180,9 @@ ANSWER(gpu_hw_threads_per_eu, profile_of(self).threads_per_engine)
 ANSWER(uuid, facts(self).uuid)
 } // namespace sycl::ext::intel::info::device
 
-namespace sycl::ext::intel::esimd::info::device {
+namespace sycl::info::device {
 ANSWER(has_2d_block_io_support, factory::impl(self)->profile == nullptr || profile_of(self).has_2d_block_io)
-} // namespace sycl::ext::intel::esimd::info::device
+} // namespace sycl::info::device
 
 namespace sycl::ext::oneapi::experimental::info::device {
 ANSWER(architecture, architecture_of(self))

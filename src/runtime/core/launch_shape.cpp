@@ -51,9 +51,11 @@ std::uint32_t choose_sub_group_size(const kernel_launch& launch, std::uint32_t d
                                     const hardware_description& hardware) {
   // A property comes first, as the compiled size may only be that of an invoke_simd callee.
   if (demanded == 0 && launch.compiled != nullptr) demanded = launch.compiled->sub_group_size;
-  if (demanded == 0) return hardware.default_sub_group_size;
+  // An ESIMD work-item is a whole hardware thread.
+  const bool esimd =
+      launch.compiled != nullptr && (launch.compiled->flags & detail::compiled_kernel::esimd) != 0;
+  if (demanded == 0) return esimd ? 1 : hardware.default_sub_group_size;
   const auto& offered = hardware.sub_group_sizes;
-  // ESIMD kernels ask for 1.
   if (demanded == 1 || std::find(offered.begin(), offered.end(), demanded) != offered.end()) return demanded;
   std::string list;
   for (const std::size_t size : offered) list += (list.empty() ? "" : ", ") + std::to_string(size);

@@ -56,6 +56,9 @@ void lanewise_barrier() noexcept {
   self.barrier_arrive();
   self.barrier_wait();
 }
+void lanewise_take_turns() noexcept {
+  if (executor* current = executor::current()) current->take_turns();
+}
 void lanewise_barrier_arrive() noexcept { running().barrier_arrive(); }
 void lanewise_barrier_wait() noexcept { running().barrier_wait(); }
 

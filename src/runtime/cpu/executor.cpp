@@ -66,7 +66,7 @@ void executor::run(const kernel_launch& launch, std::size_t first, std::size_t l
   barrier_ = {};
   sub_groups_.clear();
   named_ = {};
-  synchronising_ = false;
+  synchronising_ = next_item_is_due_ = false;
   next_ready_ = ready_end_;
   throw sycl::exception(sycl::errc::kernel, "kernel " + kernel_name(*launch.kernel) + " failed: " + reason);
 }
@@ -137,7 +137,8 @@ void executor::run_next_item(strand& self) {
 /// leader returns, when the whole group has.
 void executor::serve(strand& self) {
   for (;;) {
-    while (!has_ready() && next_item_ < group_size_) run_next_item(self);
+    while (next_item_ < group_size_ && (std::exchange(next_item_is_due_, false) || !has_ready()))
+      run_next_item(self);
     if (&self != leader_.get())
       idle_.push_back(&self);
     else if (barrier_.members == 0)
@@ -235,7 +236,7 @@ void executor::wait_for(rendezvous& barrier, std::uint64_t ticket) noexcept {
 
 void executor::yield() noexcept {
   strand& self = *running_;
-  if (has_ready()) {
+  if (has_ready() && !next_item_is_due_) {
     running_ = ready_[next_ready_++ % max_group_size];
   } else if (synchronising_ && next_item_ < group_size_) {
     running_ = &idle_strand();
@@ -245,6 +246,15 @@ void executor::yield() noexcept {
     fail_deadlocked();
   }
   self.context.switch_to(running_->context);
+}
+
+void executor::take_turns() {
+  if (group_size_ == 1) return;
+  synchronise();
+  next_item_is_due_ = next_item_ < group_size_;
+  if (!next_item_is_due_ && !has_ready()) return;
+  ready_[ready_end_++ % max_group_size] = running_;
+  yield();
 }
 
 executor::strand& executor::idle_strand() {

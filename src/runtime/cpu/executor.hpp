@@ -50,6 +50,7 @@ public:
   void barrier_arrive();
   void barrier_wait() noexcept;
   void sub_group_barrier() noexcept;
+  void take_turns();
   std::uint64_t sub_group_shuffle(std::uint64_t value, std::uint32_t source);
   void named_barrier_init(std::uint32_t count);
   void named_barrier_signal(std::uint32_t id, std::uint32_t role, std::uint32_t producers,
@@ -138,6 +139,8 @@ private:
   bool synchronising_ = false;
   std::size_t group_[3] = {};
   std::uint32_t next_item_ = 0;
+  /// The next work-item starts even though another is ready, as that one gave way to it.
+  bool next_item_is_due_ = false;
   /// A ring, in the order in which strands could go on.
   std::array<strand*, max_group_size> ready_;
   std::uint32_t next_ready_ = 0;

@@ -67,7 +67,9 @@ enum class atomic_op : std::uint8_t {
   fadd = 0x13,
   fsub = 0x14,
   load = 0x15,
-  store = 0x16
+  store = 0x16,
+  /// Retired: a `dec` that returns the new value.
+  predec = 0xff
 };
 
 enum class memory_kind : std::uint8_t { global = 0, image = 2, local = 3 };

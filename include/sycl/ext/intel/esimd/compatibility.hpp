@@ -16,6 +16,9 @@
 #define __ESIMD_EDNS sycl::ext::intel::experimental::esimd::detail
 #define __ESIMD_XMX_NS sycl::ext::intel::esimd::xmx
 
+/// Opens a block that adds no namespace, as `sycl` has no versioned one here.
+#define __SYCL_INLINE_VER_NAMESPACE(version) extern "C++"
+
 LANEWISE_INLINE void __esimd_barrier() { lanewise_barrier(); }
 
 LANEWISE_INLINE void __esimd_nbarrier_init(std::uint8_t count) { lanewise_named_barrier_init(count); }
@@ -73,6 +76,8 @@ template <unsigned N> constexpr unsigned getNextPowerOf2() {
   return N == 0 ? 0 : vector::ceil_power_of_two(N);
 }
 
+template <unsigned N, unsigned Unit> constexpr unsigned roundUpNextMultiple() { return round_up(N, Unit); }
+
 constexpr bool isPowerOf2(unsigned n) { return (n & (n - 1)) == 0; }
 constexpr bool isPowerOf2(unsigned n, unsigned limit) { return isPowerOf2(n) && n <= limit; }
 
@@ -84,6 +89,16 @@ namespace sycl::ext::intel::esimd {
 
 /// The mask is not a constant, so this is the strongest fence.
 LANEWISE_INLINE void fence(fence_mask /*mask*/) { fence<global_coherent_fence>(); }
+
+template <typename T, int N, rgba_channel_mask Channels, typename... Arguments>
+LANEWISE_INLINE auto gather_rgba(const Arguments&... arguments) {
+  return esimd::gather_rgba<Channels, T, N>(arguments...);
+}
+
+template <typename T, int N, rgba_channel_mask Channels, typename... Arguments>
+LANEWISE_INLINE void scatter_rgba(const Arguments&... arguments) {
+  esimd::scatter_rgba<Channels, T, N>(arguments...);
+}
 
 } // namespace sycl::ext::intel::esimd
 

@@ -23,7 +23,8 @@ constexpr atomic_op generic_op(native::lsc::atomic_op op) {
 }
 
 constexpr int source_count(atomic_op op) {
-  if (op == atomic_op::inc || op == atomic_op::dec || op == atomic_op::load) return 0;
+  if (op == atomic_op::inc || op == atomic_op::dec || op == atomic_op::predec || op == atomic_op::load)
+    return 0;
   return op == atomic_op::cmpxchg || op == atomic_op::fcmpxchg ? 2 : 1;
 }
 
@@ -39,6 +40,7 @@ constexpr vector::atomic_op primitive_op(atomic_op op) {
   case atomic_op::add:
   case atomic_op::fadd: return to::add;
   case atomic_op::dec:
+  case atomic_op::predec:
   case atomic_op::sub:
   case atomic_op::fsub: return to::sub;
   case atomic_op::umin:
@@ -87,9 +89,11 @@ LANEWISE_INLINE auto update(const Memory& target, const Offsets& offsets, const 
       return lanes_as<element, count>(operand_at<sources == 2 ? decltype(index)::value : 0>(rest...));
   };
   const auto where = place_for<element, Op == atomic_op::load ? action::load : action::atomic>(target);
-  return simd<element, count>(memory::atomic<primitive_op(Op), terms>(
+  simd<element, count> result(memory::atomic<primitive_op(Op), terms>(
       where, addresses_for<count>(offsets, operand_at<sources>(rest...)),
       source(std::bool_constant<ExpectedFirst>{}), source(std::bool_constant<!ExpectedFirst>{})));
+  if constexpr (Op == atomic_op::predec) result -= 1;
+  return result;
 }
 
 } // namespace detail

@@ -1,7 +1,7 @@
 // Barriers and fences.
 #pragma once
 
-#include <lanewise/detail/builtins.hpp>
+#include <lanewise/memory/place.hpp>
 #include <sycl/ext/intel/esimd/common.hpp>
 
 namespace sycl::ext::intel::esimd {
@@ -26,10 +26,12 @@ template <memory_kind Kind = memory_kind::global, fence_flush_op Flush = fence_f
 LANEWISE_INLINE void fence() {
   static_assert(Kind != memory_kind::local || (Flush == fence_flush_op::none && Scope == fence_scope::group),
                 "a fence on SLM has group scope and flushes nothing");
+  lanewise::memory::may_be_spinning();
   __atomic_thread_fence(Scope == fence_scope::group ? __ATOMIC_ACQ_REL : __ATOMIC_SEQ_CST);
 }
 
 template <std::uint8_t Mask> LANEWISE_INLINE void fence() {
+  lanewise::memory::may_be_spinning();
   __atomic_thread_fence((Mask & local_barrier) != 0 ? __ATOMIC_ACQ_REL : __ATOMIC_SEQ_CST);
 }
 
