@@ -119,12 +119,16 @@ TEST(Calls, TakeViewsAndScalars) {
 }
 
 TEST(Calls, LeaveOtherScalarsToTheirNamesakes) {
-  static_assert(is<decltype(exp(1.0)), double> && is<decltype(exp(1.0F)), float> &&
-                is<decltype(exp(half())), half>);
-  static_assert(is<decltype(tanh(1.0F)), float> && is<decltype(atan(1.0)), double> &&
-                is<decltype(floor(1.0F)), float>);
-  static_assert(is<decltype(esimd::rsqrt(half())), half> && is<decltype(esimd::inv(bfloat16())), bfloat16>);
-  static_assert(is<decltype(fma(1.0F, 1.0F, 1.0F)), float> && is<decltype(fmod(1.0F, 1.0F)), float>);
+  static_assert(is<decltype(exp(1.0)), double>);
+  static_assert(is<decltype(exp(1.0F)), float>);
+  static_assert(is<decltype(exp(half())), half>);
+  static_assert(is<decltype(tanh(1.0F)), float>);
+  static_assert(is<decltype(atan(1.0)), double>);
+  static_assert(is<decltype(floor(1.0F)), float>);
+  static_assert(is<decltype(esimd::rsqrt(half())), half>);
+  static_assert(is<decltype(esimd::inv(bfloat16())), bfloat16>);
+  static_assert(is<decltype(fma(1.0F, 1.0F, 1.0F)), float>);
+  static_assert(is<decltype(fmod(1.0F, 1.0F)), float>);
   EXPECT_EQ(max(2, 3) + min(2.0F, 3.0F) + abs(-1) + abs(-1.5F) + abs(short{-1}) + clamp(5, 0, 1), 9.5);
   EXPECT_EQ(pow(2.0F, 3.0F) + pow(2.0, 3) + popcount(3U), 18);
   EXPECT_EQ(esimd::max(2, 3) + esimd::abs(-2) + rnde<int>(2.5F), 7);

@@ -55,7 +55,7 @@ LANEWISE_NOTATION(trunc, trunc)
 LANEWISE_NOTATION(round_even, round_even)
 #undef LANEWISE_NOTATION
 
-template <typename T, int N> LANEWISE_INLINE const lanes<T, N>& spread(const lanes<T, N>& a) { return a; }
+template <typename T, int N> LANEWISE_INLINE lanes<T, N> spread(const lanes<T, N>& a) { return a; }
 template <typename T, int N> LANEWISE_INLINE lanes<T, N> spread(scalar<T> a) {
   return vector::broadcast<N>(a);
 }
