@@ -46,7 +46,7 @@ template <int Dropped, typename Bits> LANEWISE_INLINE constexpr Bits round_float
 
 /// The least float above every value of the integer type. Unlike the type's maximum, it is exact.
 template <typename Float, typename Integer>
-inline constexpr Float above_range = static_cast<Float>(std::numeric_limits<Integer>::max() / 2 + 1) * 2;
+inline constexpr Float above_range = static_cast<Float>((std::numeric_limits<Integer>::max() >> 1) + 1) * 2;
 
 /// Converts as Intel GPUs do: floats round to nearest even; a float becomes an integer by truncating and
 /// clamping, with NaN as 0; integers wrap. The short floats convert by way of float.
