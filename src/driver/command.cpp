@@ -16,6 +16,8 @@ arguments language_flags(const options& request, const toolchain& tools) {
   flags.emplace_back("-fstack-clash-protection");
   // icpx accepts __declspec on Linux too, so libraries mark their exports with it unconditionally.
   flags.emplace_back(tools.is_clang ? "-fdeclspec" : "-D__declspec(specifier)=");
+  // Older ESIMD code writes `v.template copy_to(p)`, which clang took until version 19.
+  if (tools.is_clang) flags.emplace_back("-Wno-missing-template-arg-list-after-template-kw");
   if (!request.compiles_c) flags.emplace_back("-std=c++17");
   if (!request.sets_processor) flags.emplace_back(this_processor);
   flags.emplace_back("-DSYCL_LANGUAGE_VERSION=202012L");

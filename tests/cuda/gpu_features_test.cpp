@@ -216,8 +216,8 @@ TEST_F(gpu_features, a_failure_is_reported_and_the_queue_stays_usable) {
 }
 
 #ifdef LANEWISE_PLUGIN
-LANEWISE_ANNOTATE("lanewise.private")
-int counter = std::atoi("100"); // NOLINT(bugprone-unchecked-string-to-number-conversion)
+__attribute__((section("lanewise.private"))) int counter =
+    std::atoi("100"); // NOLINT(bugprone-unchecked-string-to-number-conversion)
 
 __attribute__((noinline)) void count(int step) { counter += step; }
 

@@ -3,6 +3,7 @@ lanewise_add_test(NAME esimd VARIANTS gxx O0 SOURCES
   block_2d_test.cpp
   memory_test.cpp
   operators_test.cpp
+  private_variable.cpp
   simd_test.cpp
   work_group_test.cpp)
 

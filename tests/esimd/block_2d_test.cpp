@@ -42,6 +42,8 @@ TEST(Load2d, TransformInterleavesRows) {
   const short* const p = surface.data();
   EXPECT_EQ(ON_DEVICE(load_2d<short, 2, 3, 1, false, true>(p, width, height, pitch, 2, 0)),
             (numbers{2, 42, 3, 43, 82, 0, 83, 0}));
+  EXPECT_EQ(ON_DEVICE(load_2d<short, 6, 6, 1, false, true>(p, width, height, pitch, 0, 0).select<4, 5>(1)),
+            (numbers{40, 3, 45, 80}));
 }
 
 TEST(Store2d, ClipsAtTheEdgeThroughADescriptor) {

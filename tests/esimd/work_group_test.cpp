@@ -1,6 +1,10 @@
 // Shared local memory, barriers and per-item variables.
 #include "../support/esimd_kernels.hpp"
 
+#ifdef LANEWISE_PLUGIN
+extern ESIMD_PRIVATE sycl::ext::intel::esimd::simd<int, 2> per_item;
+#endif
+
 namespace {
 
 using namespace lanewise::testing;
@@ -135,8 +139,6 @@ TEST(Hardware, TheClockRises) {
 }
 
 #ifdef LANEWISE_PLUGIN
-ESIMD_PRIVATE ESIMD_REGISTER(192) simd<int, 2> per_item(100);
-
 ESIMD_NOINLINE void add_to_private(int amount) { per_item += amount; }
 
 TEST(PrivateVariable, EachItemStartsAfreshAndKeepsItsOwn) {

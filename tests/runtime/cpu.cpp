@@ -102,7 +102,7 @@ TEST(Slm, EveryItemGetsTheSameBlocks) {
 }
 
 #ifdef LANEWISE_PLUGIN
-LANEWISE_ANNOTATE("lanewise.private") int private_total = 100;
+__attribute__((section("lanewise.private"))) int private_total = 100;
 
 TEST(PrivateVariables, BelongToOneWorkItem) {
   const auto body = [](int self, int* /*slm*/) {

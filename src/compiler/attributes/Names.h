@@ -12,6 +12,7 @@ inline constexpr llvm::StringLiteral Prefix = "lanewise.";
 inline constexpr llvm::StringLiteral Esimd = "lanewise.esimd";
 inline constexpr llvm::StringLiteral External = "lanewise.external";
 inline constexpr llvm::StringLiteral GroupSize = "lanewise.group_size";
+/// A section's name instead, as clang drops an annotation from an `extern` declaration.
 inline constexpr llvm::StringLiteral Private = "lanewise.private";
 inline constexpr llvm::StringLiteral SubGroupSize = "lanewise.sub_group_size";
 

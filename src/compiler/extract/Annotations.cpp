@@ -44,8 +44,6 @@ bool record(const Constant& Entry, Annotations& Result) {
     if (Name == annotation::External) Result.External.insert(F);
     if (Name == annotation::SubGroupSize) Result.SubGroupSize[F] = sizesOf(Entry, *F);
     if (Name == annotation::GroupSize) Result.GroupSize[F] = sizesOf(Entry, *F);
-  } else if (auto* Variable = dyn_cast<GlobalVariable>(Annotated); Variable && Name == annotation::Private) {
-    Result.Private.insert(Variable);
   }
   return true;
 }
@@ -54,6 +52,12 @@ bool record(const Constant& Entry, Annotations& Result) {
 
 Annotations takeAnnotations(Module& M) {
   Annotations Result;
+  for (GlobalVariable& Variable : M.globals()) {
+    if (Variable.getSection() != annotation::Private) continue;
+    Variable.setSection("");
+    Result.Private.insert(&Variable);
+  }
+
   GlobalVariable* List = M.getNamedGlobal("llvm.global.annotations");
   if (!List) return Result;
 

@@ -12,7 +12,7 @@
 
 /// Gives each work-item its own copy of a global, which takes the compiler plugin.
 #ifdef LANEWISE_PLUGIN
-#define ESIMD_PRIVATE LANEWISE_ANNOTATE("lanewise.private")
+#define ESIMD_PRIVATE __attribute__((section("lanewise.private")))
 #else
 #define ESIMD_PRIVATE static_assert(false, "ESIMD_PRIVATE needs clang 22 and the Lanewise plugin");
 #endif

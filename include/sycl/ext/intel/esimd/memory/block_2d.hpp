@@ -80,9 +80,11 @@ LANEWISE_INLINE simd<T, N> load_blocks(const memory::tile& from) {
   check_block_shape<action::load, T, Width, Height, Blocks, Transposed, Transformed>();
   check_hints<action::load, Options>();
   using layout = block_layout<T, Width, Height, Blocks, Transposed, Transformed>;
-  static_assert(N == layout::padded_length || N == layout::plain_length,
+  constexpr bool padded =
+      N == layout::padded_length || (Blocks == 1 && N == layout::rows * layout::row_pitch);
+  static_assert(padded || N == layout::plain_length,
                 "the result's length must be that of the blocks, with or without their padding");
-  constexpr int row_pitch = N == layout::padded_length ? layout::row_pitch : layout::row_length;
+  constexpr int row_pitch = padded ? layout::row_pitch : layout::row_length;
   lanes_t<T, N> result{};
   for (int block = 0; block < Blocks; ++block) {
     const auto tile = memory::load_tile<format_t<T>, Width, Height>(from.moved_right(block * Width));
