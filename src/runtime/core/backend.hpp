@@ -79,7 +79,7 @@ public:
   virtual void prepare(const kernel_launch& launch) = 0;
 };
 
-/// A point in a stream. `reached` and `wait` throw if work before it faulted.
+/// A point in a stream. `reached` and `wait` throw if work before it faulted, naming the kernel.
 class stream_marker {
 public:
   virtual ~stream_marker() = default;

@@ -61,7 +61,8 @@ void command_group::prepare_kernel(kernel_work& kernel) {
                            factory::make<sycl::kernel_id>(launch.kernel)) == bundle_->kernels.end())
     throw sycl::exception(sycl::errc::kernel_not_supported,
                           "the handler's bundle does not hold the kernel " + kernel_name(*launch.kernel));
-  kernel.constants = bundle_ ? bundle_->constants : std::move(constants_);
+  if (bundle_) constants_ = bundle_->constants;
+  kernel.constants = std::move(constants_);
   launch.shape.constants = kernel.constants.table();
   launch.constants_bytes = kernel.constants.table_bytes();
   launch.closure = kernel.closure.object.get();

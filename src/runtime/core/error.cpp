@@ -6,6 +6,7 @@
 #include <cstdio>
 #include <cstdlib>
 #include <iterator>
+#include <new>
 
 namespace lanewise::runtime {
 namespace {
@@ -56,7 +57,10 @@ void print_error(const char* situation, const std::exception_ptr& error) noexcep
 namespace sycl {
 
 const std::error_category& sycl_category() noexcept {
-  static const auto* const instance = new lanewise::runtime::category;
+  // Never destroyed, as static destructors may still throw.
+  using lanewise::runtime::category;
+  alignas(category) static char storage[sizeof(category)];
+  static const category* const instance = new (storage) category;
   return *instance;
 }
 

@@ -3,7 +3,6 @@
 #include "runtime/core/threads.hpp"
 
 #include <algorithm>
-#include <string>
 #include <utility>
 #include <vector>
 
@@ -176,7 +175,7 @@ bool gpu_lane::settle(lock& held, const gpu_command& asked, bool block) {
   held = lock_quickly(mutex_);
   askers_.erase(std::find(askers_.begin(), askers_.end(), ticket));
   answered_.notify_all();
-  if (fault && !in_stream_.front()->error) in_stream_.front()->error = blame(fault);
+  if (fault && !in_stream_.front()->error) in_stream_.front()->error = fault;
   if (!finished) return false;
   // Only one thread hears of a fault, and it must have a command to pin it on.
   answered_.wait(held, [&] {
@@ -194,25 +193,6 @@ void gpu_lane::retire(lock& held, std::uint64_t through_ticket) {
     issue(backlog_.front());
   held.unlock();
   for (const entry& done : finished) done->finish();
-}
-
-/// The driver does not say which kernel faulted, so the message names those that could have.
-std::exception_ptr gpu_lane::blame(const std::exception_ptr& fault) const {
-  std::vector<const detail::kernel_descriptor*> suspects;
-  std::string names;
-  for (const entry& unfinished : in_stream_) {
-    const auto* kernel = std::get_if<kernel_work>(&unfinished->what.work);
-    if (kernel == nullptr || std::count(suspects.begin(), suspects.end(), kernel->launch.kernel) != 0)
-      continue;
-    suspects.push_back(kernel->launch.kernel);
-    names += (names.empty() ? "kernel " : " or ") + kernel_name(*kernel->launch.kernel);
-  }
-  if (names.empty()) return fault;
-  try {
-    std::rethrow_exception(fault);
-  } catch (const std::exception& cause) {
-    return std::make_exception_ptr(sycl::exception(sycl::errc::kernel, names + " failed: " + cause.what()));
-  }
 }
 
 void gpu_lane::serve() {

@@ -39,7 +39,6 @@ private:
   bool retire_oldest(bool block, std::uint64_t through_ticket);
   bool settle(lock& held, const gpu_command& asked, bool block);
   void retire(lock& held, std::uint64_t through_ticket);
-  std::exception_ptr blame(const std::exception_ptr& fault) const;
   void serve();
 
   gpu_device& gpu_;

@@ -59,7 +59,8 @@ void executor::run(const kernel_launch& launch, std::size_t first, std::size_t l
   if (!failure_) return;
 
   // The fibers stopped part of the way through the kernel, and cannot be used again.
-  const std::string reason = *std::exchange(failure_, std::nullopt);
+  const std::string reason = std::move(*failure_);
+  failure_.reset();
   leader_.reset();
   helpers_.clear();
   idle_.clear();
