@@ -1,7 +1,7 @@
 // What shipping ESIMD libraries expect of the SYCL implementation and the compiler around them.
 #include "../support/esimd_kernels.hpp"
 
-#include <version.hpp>
+#include <sycl/version.hpp>
 
 static_assert(__LIBSYCL_MAJOR_VERSION == 8);
 
