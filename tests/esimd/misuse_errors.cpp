@@ -11,7 +11,7 @@ void vectors(simd<float, 8> v, simd<float, 4> shorter, simd<char, 6> bytes) {
   v % 2;                                          // error: need integer elements
   ~v;                                             // error: ~ needs integer elements
   v.any();                                        // error: any() needs integer elements
-  v.select<5, 2>(0);                              // error: select reaches past the end
+  v.select<5, 2>(0) = 0;                          // error: select reaches past the end
   v.select<1, 2>(0);                              // error: one element must have stride 1
   bytes.bit_cast_view<int>();                     // error: not a multiple of the new element's
   v.bit_cast_view<float, 3, 3>();                 // error: must cover the vector exactly

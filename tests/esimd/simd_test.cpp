@@ -97,6 +97,26 @@ TEST(View, BitCastsBetweenWidths) {
             (numbers{99, 18, 3, 4, 21, 100, 7, 0}));
 }
 
+TEST(View, MayBeReadPastTheEnd) {
+  EXPECT_EQ(evaluate([] {
+              simd<int, 4> v(1, 1);
+              return v.select<8, 1>(1).select<3, 1>(0).read();
+            }),
+            (numbers{2, 3, 4}));
+}
+
+TEST(View, OneElementConvertsLikeAScalar) {
+  EXPECT_EQ(evaluate([] {
+              enum { three = 3 };
+              simd<float, 2> v(three);
+              bfloat16 scalar = 0.0F;
+              scalar = v[0];
+              v.select<2, 1>(0).select<1, 0>(1) = scalar * 2;
+              return v + simd<int, 2>(sycl::id<1>(10));
+            }),
+            (numbers{13, 16}));
+}
+
 TEST(View, LongVectors) {
   EXPECT_EQ(evaluate([] {
               simd<float, 2048> v(0, 1);

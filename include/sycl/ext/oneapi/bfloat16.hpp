@@ -19,6 +19,8 @@ public:
   bfloat16() = default;
   constexpr bfloat16(const float& value) : m_value(lanewise::vector::convert_element<format>(value)) {}
   constexpr bfloat16(const half& value) : bfloat16(float{value}) {}
+  constexpr bfloat16& operator=(const float& value) { return *this = bfloat16(value); }
+  constexpr bfloat16& operator=(const half& value) { return *this = bfloat16(value); }
   constexpr operator float() const { return lanewise::vector::convert_element<float>(m_value); }
   constexpr operator half() const { return operator float(); }
   constexpr explicit operator bool() const { return operator float() != 0; }

@@ -32,6 +32,14 @@ public:
                              int> = 0>
   LANEWISE_INLINE constexpr simd(const V& value) : base(detail::lanes_as<T, N>(value)) {}
 
+  /// Broadcasts what merely converts to a number, such as an enumerator or an `id<1>`.
+  template <typename V, std::enable_if_t<std::is_enum_v<V> && std::is_convertible_v<V, int>, int> = 0>
+  LANEWISE_INLINE constexpr simd(V value) : simd(+value) {}
+  template <typename V, std::enable_if_t<std::is_class_v<V> && !detail::is_operand<V> &&
+                                             std::is_convertible_v<V, std::size_t>,
+                                         int> = 0>
+  LANEWISE_INLINE explicit simd(V value) : simd(static_cast<T>(value)) {}
+
   LANEWISE_INLINE simd(T first, T step)
       : base(lanewise::vector::sequence<N>(detail::to_format(first), detail::to_format(step))) {}
 

@@ -70,14 +70,11 @@ public:
 
   template <int Size, int Stride> LANEWISE_INLINE auto select(int offset = 0) const {
     static_assert(Size >= 0 && is1D(), "a 2D view takes select<SizeY, StrideY, SizeX, StrideX>");
-    detail::check_select<Size, Stride, shape::length>();
     return nest(region1d_t<element_type, Size, Stride>(offset));
   }
   template <int SizeY, int StrideY, int SizeX, int StrideX>
   LANEWISE_INLINE auto select(int offset_y = 0, int offset_x = 0) const {
     static_assert(SizeY >= 0 && is2D(), "a 1D view takes select<Size, Stride>");
-    detail::check_select<SizeY, SizeY == 1 ? 1 : StrideY, shape::Size_y>();
-    detail::check_select<SizeX, SizeX == 1 ? 1 : StrideX, shape::Size_x>();
     return nest(region2d_t<element_type, SizeY, StrideY, SizeX, StrideX>(offset_y, offset_x));
   }
 

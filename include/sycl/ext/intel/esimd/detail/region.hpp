@@ -80,16 +80,24 @@ template <typename Whole, typename Region> struct region_access {
   using format = format_t<typename Region::element_type>;
   using placed = placement<Region, Whole>;
   using values = vector::lanes<format, Region::length>;
+  /// ESIMD lets a program read a region that is longer than its vector, and ignore the excess.
+  static constexpr bool fits = placed::pattern::span * sizeof(format) <= Whole::Size_in_bytes;
   /// Its elements are consecutive in the storage.
-  static constexpr bool dense = placed::pattern::contiguous;
+  static constexpr bool dense = placed::pattern::contiguous && fits;
 
   static LANEWISE_INLINE format* first(void* storage, const Region& region) {
     return static_cast<format*>(storage) + placed::offset(region);
   }
   static LANEWISE_INLINE values read(void* storage, const Region& region) {
+    if constexpr (!fits) {
+      vector::lanes<format, Whole::length + placed::pattern::span> extended{};
+      __builtin_memcpy(extended.lane, storage, Whole::Size_in_bytes);
+      return vector::read_region<format, typename placed::pattern>(first(extended.lane, region));
+    }
     return vector::read_region<format, typename placed::pattern>(first(storage, region));
   }
   static LANEWISE_INLINE void write(void* storage, const Region& region, const values& source) {
+    static_assert(fits, "this assignment's select reaches past the end of the vector");
     vector::write_region<typename placed::pattern>(first(storage, region), source);
   }
 };
@@ -126,11 +134,6 @@ template <typename Whole, typename Top, typename Parent> struct region_access<Wh
     }
   }
 };
-
-template <int Size, int Stride, int Available> constexpr void check_select() {
-  static_assert(Size > 1 || Stride == 1, "a select of one element must have stride 1");
-  static_assert((Size - 1) * Stride < Available, "select reaches past the end of the vector");
-}
 
 /// The region of a bit_cast_view of `Bytes` bytes.
 template <typename T, int Bytes> struct cast_1d {

@@ -67,7 +67,7 @@ public:
 
   template <int Size, int Stride>
   LANEWISE_INLINE simd_view<Self, region1d_t<T, Size, Stride>> select(int offset = 0) & {
-    check_select<Size, Stride, N>();
+    static_assert(Size > 1 || Stride == 1, "a select of one element must have stride 1");
     return {self(), region1d_t<T, Size, Stride>(offset)};
   }
   /// A temporary cannot be viewed, so this copies.

@@ -12,6 +12,7 @@ class tfloat32 {
 public:
   tfloat32() = default;
   constexpr tfloat32(const float& value) : m_bits(from_float(value)) {}
+  constexpr tfloat32& operator=(const float& value) { return *this = tfloat32(value); }
 
   static constexpr std::uint32_t from_float(const float& value) {
     return sycl::bit_cast<std::uint32_t>(value) & 0xffffe000U;
