@@ -19,7 +19,7 @@ endfunction()
 function(lanewise_describe_sycl_source source)
   set(flags ${ARGN})
   list(FILTER flags EXCLUDE REGEX "^(--header-warnings|--compiler=|--save-ptx=|-fsycl|-fno-sycl|-fp-model|-W)")
-  lanewise_describe_source("${source}" -std=c++17 -O2 -march=native -DSYCL_LANGUAGE_VERSION=202012L
+  lanewise_describe_source("${source}" -std=c++17 -O2 -march=native -fdeclspec -DSYCL_LANGUAGE_VERSION=202012L
     -D__ESIMD_FORCE_STATELESS_MEM -DLANEWISE_PLUGIN -DLANEWISE_GPU "-I${PROJECT_SOURCE_DIR}/include" ${flags})
 endfunction()
 

@@ -111,6 +111,7 @@ private:
       markSpinLoads(F);
       lowerMath(F);
       lowerMemoryOperations(F);
+      limitParameterAlignment(F);
     }
     buildEntries(*Device, Kernels, Marks, Image);
     // Makes rsqrt.approx of 1 / sqrt(x), but only where the division is marked as allowing a reciprocal.

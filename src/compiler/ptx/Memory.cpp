@@ -83,6 +83,19 @@ void markSpinLoads(Function& F) {
   }
 }
 
+void limitParameterAlignment(Function& F) {
+  const auto Limit = [&Context = F.getContext()](auto& Signature) {
+    const Align Greatest(128);
+    AttributeList List = Signature.getAttributes();
+    for (unsigned Index = 0; Index != Signature.arg_size(); ++Index)
+      if (List.hasParamAttr(Index, Attribute::ByVal) && List.getParamAlignment(Index).valueOrOne() > Greatest)
+        List = List.addParamAttribute(Context, Index, Attribute::getWithAlignment(Context, Greatest));
+    Signature.setAttributes(List);
+  };
+  Limit(F);
+  for (CallBase* Call : instructionsOf<CallBase>(F)) Limit(*Call);
+}
+
 void lowerMemoryOperations(Function& F) {
   for (Instruction* I : instructionsOf<Instruction>(F)) {
     if (auto* Update = dyn_cast<AtomicRMWInst>(I)) {

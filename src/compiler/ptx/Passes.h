@@ -75,6 +75,8 @@ bool maySpin(llvm::Function& F);
 /// Makes the loads of a loop with such a fence volatile. Otherwise the loop keeps a warp's other threads,
 /// which it may be waiting for, from running. Expects masked loads to have been taken apart.
 void markSpinLoads(llvm::Function& F);
+/// PTX aligns a parameter to at most 128 bytes, whereas the host aligns a long vector to its size.
+void limitParameterAlignment(llvm::Function& F);
 /// Gives atomic updates their order, and prefetches an instruction.
 void lowerMemoryOperations(llvm::Function& F);
 
