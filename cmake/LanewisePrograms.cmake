@@ -16,6 +16,9 @@ endif()
 # Everything that lanewise++ needs.
 add_custom_target(lanewise_toolchain)
 add_dependencies(lanewise_toolchain lanewise_driver lanewise_static lanewise_shared ${LANEWISE_PLUGIN_TARGETS})
+if(TARGET lanewise_check_static)
+  add_dependencies(lanewise_toolchain lanewise_check_static lanewise_check_shared)
+endif()
 
 # ccache sees only lanewise++, so it is told about what lies behind: the plugin, the compilers' versions and
 # what -march=native means here.
@@ -110,12 +113,16 @@ function(lanewise_add_program)
     list(APPEND objects "${object}")
   endforeach()
 
+  set(runtimes lanewise_static lanewise_shared)
+  if("--check" IN_LIST arg_FLAGS)
+    list(APPEND runtimes lanewise_check_static lanewise_check_shared)
+  endif()
   cmake_path(GET arg_OUTPUT PARENT_PATH folder)
   file(MAKE_DIRECTORY "${folder}")
   add_custom_command(
     OUTPUT "${arg_OUTPUT}"
     COMMAND "${LANEWISE_DRIVER}" ${arg_FLAGS} ${objects} ${arg_LIBRARIES} -o "${arg_OUTPUT}"
-    DEPENDS ${objects} lanewise_driver lanewise_static lanewise_shared
+    DEPENDS ${objects} lanewise_driver ${runtimes}
     COMMENT "Linking ${arg_NAME}"
     COMMAND_EXPAND_LISTS VERBATIM)
   add_custom_target(${arg_NAME} ALL DEPENDS "${arg_OUTPUT}")

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <lanewise/check/hooks.hpp>
 #include <lanewise/detail/accessor_view.hpp>
 #include <lanewise/detail/buffer_base.hpp>
 #include <lanewise/detail/builtins.hpp>
@@ -13,11 +14,15 @@
 namespace lanewise::detail {
 
 /// Holds an offset and no pointer, since each work-group has its own shared local memory.
-template <int Dimensions> struct local_window {
+template <int Dimensions, std::size_t ElementBytes> struct local_window {
   local_binding binding;
   sycl::range<Dimensions> size;
 
-  LANEWISE_INLINE void* base() const noexcept { return lanewise_slm_base() + binding.offset; }
+  LANEWISE_INLINE void* base() const noexcept {
+    if constexpr (check::enabled)
+      return lanewise_check_local_base(binding.offset, size.size() * ElementBytes);
+    return lanewise_slm_base() + binding.offset;
+  }
   LANEWISE_INLINE sycl::id<Dimensions> offset() const noexcept { return {}; }
   LANEWISE_INLINE sycl::range<Dimensions> extent() const noexcept { return size; }
 };
@@ -27,9 +32,10 @@ template <int Dimensions> struct local_window {
 namespace sycl {
 
 template <typename DataT, int Dimensions>
-class local_accessor : public lanewise::detail::accessor_view<
-                           DataT, Dimensions,
-                           lanewise::detail::local_window<lanewise::detail::window_dimensions(Dimensions)>> {
+class local_accessor
+    : public lanewise::detail::accessor_view<
+          DataT, Dimensions,
+          lanewise::detail::local_window<lanewise::detail::window_dimensions(Dimensions), sizeof(DataT)>> {
   using extent = range<lanewise::detail::window_dimensions(Dimensions)>;
 
 public:

@@ -2,6 +2,8 @@ add_library(lanewise_plugin MODULE
   Pipeline.cpp
   attributes/FrontEnd.cpp
   attributes/KernelAttributes.cpp
+  check/Accesses.cpp
+  check/KernelCode.cpp
   extract/Annotations.cpp
   extract/Clone.cpp
   extract/Descriptors.cpp

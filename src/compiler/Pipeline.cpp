@@ -1,4 +1,5 @@
 // The plugin's entry point, and all of its passes in order.
+#include "compiler/check/Check.h"
 #include "compiler/extract/Clone.h"
 #include "compiler/extract/Host.h"
 #include "compiler/ptx/Libraries.h"
@@ -15,6 +16,7 @@ namespace lanewise {
 namespace {
 
 cl::opt<bool> BuildForGpu("lanewise-gpu", cl::desc("Also compile kernels to PTX"));
+cl::opt<bool> BuildChecked("lanewise-check", cl::desc("Instrument kernels for the checker"));
 cl::opt<std::string> PtxPath("lanewise-save-ptx", cl::desc("Write the PTX to this file"));
 cl::opt<std::string> DeviceLibraryPath("lanewise-device-library", cl::desc("Lanewise's device.bc"));
 cl::opt<std::string> LibdevicePath("lanewise-libdevice",
@@ -159,6 +161,7 @@ struct LanewisePass : PassInfoMixin<LanewisePass> {
     std::vector<Kernel> Kernels = findKernels(M, Marks);
     const GpuImage Image = BuildForGpu ? compileForGpu(M, Kernels, Marks) : GpuImage();
     // The GPU's copy has been taken, so the host's may now change.
+    if (BuildChecked) markKernelCode(M, Kernels, Marks);
     lowerPrivateVariables(M, Marks);
     emitDescriptors(M, Kernels, Image);
     keepHostBranches(M);
@@ -167,13 +170,24 @@ struct LanewisePass : PassInfoMixin<LanewisePass> {
   static bool isRequired() { return true; }
 };
 
+void registerPasses(PassBuilder& Builder) {
+  Builder.registerPipelineStartEPCallback([&Builder](ModulePassManager& Passes, OptimizationLevel Level) {
+    Passes.addPass(LanewisePass());
+    if (!BuildChecked) return;
+    if (Level != OptimizationLevel::O0)
+      cantFail(Builder.parsePassPipeline(Passes, "cgscc(inline,function(sroa,early-cse)),globaldce"));
+    Passes.addPass(CheckAccessesPass());
+  });
+  Builder.registerOptimizerLastEPCallback(
+      [](ModulePassManager& Passes, OptimizationLevel, ThinOrFullLTOPhase) {
+        if (BuildChecked) Passes.addPass(FollowUndefinedPass());
+      });
+}
+
 } // namespace
 } // namespace lanewise
 
 extern "C" LANEWISE_API PassPluginLibraryInfo llvmGetPassPluginInfo() {
-  return {LLVM_PLUGIN_API_VERSION, "lanewise", LLVM_VERSION_STRING, [](PassBuilder& Builder) {
-            Builder.registerPipelineStartEPCallback([](ModulePassManager& Passes, OptimizationLevel) {
-              Passes.addPass(lanewise::LanewisePass());
-            });
-          }};
+  return {LLVM_PLUGIN_API_VERSION, "lanewise", LLVM_VERSION_STRING,
+          [](PassBuilder& Builder) { lanewise::registerPasses(Builder); }};
 }

@@ -21,6 +21,7 @@ arguments language_flags(const options& request, const toolchain& tools) {
   if (!request.compiles_c) flags.emplace_back("-std=c++17");
   if (!request.sets_processor) flags.emplace_back(this_processor);
   flags.emplace_back("-DSYCL_LANGUAGE_VERSION=202012L");
+  if (request.optimises_at_link) flags.emplace_back("-DLANEWISE_LTO");
   if (request.stateless_memory) flags.emplace_back("-D__ESIMD_FORCE_STATELESS_MEM");
 
   // Like icpx, also find <sycl.hpp> and <ext/...> without the leading folder.
@@ -37,11 +38,28 @@ arguments portable_flags(const toolchain& tools) {
 arguments plugin_flags(const options& request, const toolchain& tools) {
   const std::string plugin = tools.file("lib/lanewise/plugin.so");
   arguments flags = {"-DLANEWISE_PLUGIN", "-fplugin=" + plugin, "-fpass-plugin=" + plugin};
-  if (!request.embed_ptx) return flags;
+  if (request.check) append(flags, {"-mllvm", "-lanewise-check", "-mllvm", "-msan-poison-undef=0"});
+  if (!request.embed_ptx || request.check) return flags;
   append(flags, {"-DLANEWISE_GPU", "-mllvm", "-lanewise-gpu"});
   if (!request.libdevice.empty()) append(flags, {"-mllvm", "-lanewise-libdevice=" + request.libdevice});
   if (!request.ptx_file.empty()) append(flags, {"-mllvm", "-lanewise-save-ptx=" + request.ptx_file});
   return flags;
+}
+
+/// The checker finds the user's line by walking frames, so each call must keep a frame and a line of its own.
+arguments check_flags(const toolchain& tools) {
+  arguments flags = {"-DLANEWISE_CHECK", "-g1", "-fno-omit-frame-pointer", "-fno-optimize-sibling-calls"};
+  if (!tools.is_clang) append(flags, {"-fno-crossjumping", "-fno-tree-tail-merge", "-fno-ipa-icf"});
+  return flags;
+}
+
+arguments checker_linker_arguments(const options& request, const toolchain& tools) {
+  if (!std::filesystem::exists(tools.prefix / "lib/liblanewise_check.a"))
+    throw error("'--check' needs lib/liblanewise_check.a, which was not built: install gcc's libbacktrace "
+                "(on Debian, the package g++) and build Lanewise again");
+  if (request.shared_runtime) return {tools.file("lib/liblanewise_check.so")};
+  return {"--whole-archive", tools.file("lib/liblanewise_check.a"), "--no-whole-archive",
+          "--export-dynamic-symbol=lanewise_check_*"};
 }
 
 /// An executable holds the whole runtime and exports it, so that the shared libraries it loads, which link
@@ -57,8 +75,9 @@ arguments link_flags(const options& request, const toolchain& tools) {
   if (!request.sets_linker && !tools.lld.empty())
     append(flags, {"-fuse-ld=lld", "--ld-path=" + tools.lld.string()});
   // -Wl would split paths at commas.
-  for (const std::string& argument : runtime_linker_arguments(request, tools))
-    append(flags, {"-Xlinker", argument});
+  arguments libraries = request.check ? checker_linker_arguments(request, tools) : arguments();
+  append(libraries, runtime_linker_arguments(request, tools));
+  for (const std::string& argument : libraries) append(flags, {"-Xlinker", argument});
   append(flags, {"-pthread", "-ldl"});
   return flags;
 }
@@ -81,6 +100,7 @@ arguments compiler_command(const options& request, const toolchain& tools) {
     // Steps that stop early, such as -E, leave some of these unused.
     if (tools.loads_plugin) command.emplace_back("--start-no-unused-arguments");
     append(command, language_flags(request, tools));
+    if (request.check) append(command, check_flags(tools));
     append(command, tools.loads_plugin ? plugin_flags(request, tools) : portable_flags(tools));
     if (tools.loads_plugin) command.emplace_back("--end-no-unused-arguments");
   }

@@ -19,6 +19,7 @@ The defaults are -std=c++17 -O2 -march=native -ffp-contract=fast -fno-math-errno
   -fsycl-targets=LIST   nvptx64-nvidia-cuda or nvidia_gpu_sm_NN also embeds PTX, for sm_80 and later.
                         The CPU code is always built, and serves spir64, spir64_gen and intel_gpu_NAME.
   --save-ptx=FILE       write the PTX of the one source file to FILE
+  --check               find out-of-bounds accesses, races and other faults that Intel GPUs hide. CPU only
   --compiler=PROGRAM    use another compiler, such as g++: portable vector code, CPU only
   -shared-liblanewise   link an executable to liblanewise.so, as shared libraries always are
   --header-warnings     show warnings from Lanewise's own headers

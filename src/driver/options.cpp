@@ -16,6 +16,8 @@ bool read_own_flag(const argument_reader& flag, options& result) {
     result.version = true;
   } else if (flag.is("-###")) {
     result.dry_run = true;
+  } else if (flag.is("--check")) {
+    result.check = true;
   } else if (flag.is("--header-warnings")) {
     result.header_warnings = true;
   } else if (flag.is("-shared-liblanewise")) {
@@ -87,6 +89,7 @@ private:
     m_result.stops_before_link |= flag.is_any({"-c", "-S", "-E", "-M", "-MM", "-fsyntax-only", "--analyze"});
     m_result.partial_link |= flag.is("-r");
     m_result.shared_runtime |= flag.is_any({"-shared", "--shared"});
+    m_result.optimises_at_link |= flag.is("-flto*");
     m_result.sets_linker |= flag.is_any({"-fuse-ld=*", "--ld-path=*"});
     m_result.sets_processor |= flag.is_any({"-march=*", "-mcpu=*", "-target", "--target=*"});
 
@@ -127,10 +130,23 @@ private:
   std::string m_forwarded_language = "none";
 };
 
+void reject_with_check(const options& result) {
+  if (!result.ptx_file.empty())
+    throw error("'--save-ptx' has no PTX to save: '--check' builds for the CPU alone");
+  for (const std::string& flag : result.forwarded) {
+    if (flag == "-s" || flag == "-g0" || flag == "-fomit-frame-pointer" || flag == "-gsplit-dwarf")
+      throw error("'--check' finds source lines through line tables and frame pointers: drop '" + flag + "'");
+    for (const char* sanitizer : {"address", "thread", "memory"})
+      if (starts_with(flag, "-fsanitize=") && flag.find(sanitizer) != std::string::npos)
+        throw error("'--check' and '" + flag + "' each take over memory: make a build for each");
+  }
+}
+
 void reject_contradictions(const options& result) {
   if (result.device_only && !result.syntax_only)
     throw error("'-fsycl-device-only' is not supported, as host and device code are compiled in one pass; "
                 "use -fsycl-targets=nvptx64-nvidia-cuda --save-ptx=FILE to see the device code");
+  if (result.check) reject_with_check(result);
   if (result.ptx_file.empty()) return;
   if (!result.embed_ptx)
     throw error("'--save-ptx' has no PTX to save: add -fsycl-targets=nvptx64-nvidia-cuda");

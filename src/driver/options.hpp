@@ -31,6 +31,7 @@ struct options {
   bool version = false;
   bool dry_run = false;
   bool header_warnings = false;
+  bool check = false;
   bool embed_ptx = false;
   bool stateless_memory = true;
   /// `-fsycl-link` or `-fsycl-device-only`, which make icpx produce device code alone.
@@ -42,6 +43,7 @@ struct options {
   /// A relocatable link, whose result meets the runtime in a later one.
   bool partial_link = false;
   bool shared_runtime = false;
+  bool optimises_at_link = false;
   bool sets_linker = false;
   bool sets_processor = false;
   bool compiles_c = false;

@@ -5,7 +5,7 @@ find_package(Threads REQUIRED)
 
 add_library(lanewise_runtime OBJECT)
 target_include_directories(lanewise_runtime PUBLIC "${PROJECT_SOURCE_DIR}/include" "${PROJECT_SOURCE_DIR}/src")
-target_compile_definitions(lanewise_runtime PRIVATE LANEWISE_VERSION="${PROJECT_VERSION}")
+target_compile_definitions(lanewise_runtime PRIVATE LANEWISE_BUILDING_RUNTIME LANEWISE_VERSION="${PROJECT_VERSION}")
 set_target_properties(lanewise_runtime PROPERTIES CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
 add_library(lanewise_runtime_archives INTERFACE)
 

@@ -3,6 +3,7 @@
 // Every operation has system scope, which includes all the narrower ones.
 #pragma once
 
+#include <lanewise/check/hooks.hpp>
 #include <lanewise/detail/config.hpp>
 #include <sycl/memory_enums.hpp>
 
@@ -35,6 +36,7 @@ LANEWISE_INLINE constexpr memory_order write_part(memory_order order) {
 }
 
 template <typename T> LANEWISE_INLINE T load(T* place, memory_order order) {
+  check::poll();
   std::remove_const_t<T> value;
   __atomic_load(place, &value, builtin_order(read_part(order)));
   return value;
@@ -45,6 +47,7 @@ template <typename T> LANEWISE_INLINE void store(T* place, T value, memory_order
 }
 
 template <typename T> LANEWISE_INLINE T exchange(T* place, T value, memory_order order) {
+  check::poll();
   T old;
   __atomic_exchange(place, &value, &old, builtin_order(order));
   return old;
@@ -53,6 +56,7 @@ template <typename T> LANEWISE_INLINE T exchange(T* place, T value, memory_order
 template <typename T>
 LANEWISE_INLINE bool compare_exchange(T* place, T& expected, T desired, memory_order success,
                                       memory_order failure) {
+  check::poll();
   return __atomic_compare_exchange(place, &expected, &desired, false, builtin_order(success),
                                    builtin_order(read_part(failure)));
 }

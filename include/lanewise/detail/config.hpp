@@ -3,8 +3,11 @@
 // The driver chooses the mode by defining:
 //   LANEWISE_PLUGIN    the compiler plugin is loaded, and will resolve the markers in kernel.hpp;
 //   LANEWISE_GPU       the plugin also compiles kernels for a GPU;
+//   LANEWISE_CHECK     kernels report to the checker;
 //   LANEWISE_PORTABLE  vector primitives are plain loops. Only clang 22 and later can do better.
 #pragma once
+
+#include <lanewise/check/mode.hpp>
 
 #if (!defined(__clang__) || __clang_major__ < 22) && !defined(LANEWISE_PORTABLE)
 #define LANEWISE_PORTABLE 1

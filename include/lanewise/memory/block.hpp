@@ -1,6 +1,7 @@
 // Access to consecutive elements.
 #pragma once
 
+#include <lanewise/check/memory.hpp>
 #include <lanewise/memory/place.hpp>
 #include <lanewise/vector/composite.hpp>
 
@@ -28,6 +29,8 @@ __attribute__((noinline, cold)) void store_partly(char* first, std::size_t count
 
 template <typename T, int N, typename Terms, space Space>
 LANEWISE_INLINE vector::lanes<T, N> load_block(const place<Space>& where, std::uint64_t offset) {
+  if constexpr (check::enabled)
+    return check::block<Terms>(check::access::reads, where, offset, vector::broadcast<N>(T{}));
   before_load<Terms>();
   char* const first = where.base + static_cast<std::ptrdiff_t>(offset);
   if constexpr (Space == space::buffer) {
@@ -42,6 +45,8 @@ LANEWISE_INLINE vector::lanes<T, N> load_block(const place<Space>& where, std::u
 template <typename Terms, space Space, typename T, int N>
 LANEWISE_INLINE void store_block(const place<Space>& where, std::uint64_t offset,
                                  const vector::lanes<T, N>& values) {
+  if constexpr (check::enabled)
+    return void(check::block<Terms>(check::access::writes, where, offset, values));
   char* const first = where.base + static_cast<std::ptrdiff_t>(offset);
   if constexpr (Space == space::buffer) {
     if (const std::size_t count = room<T>(where, offset); count < N) {

@@ -1,6 +1,7 @@
 // Access with one address for each lane.
 #pragma once
 
+#include <lanewise/check/memory.hpp>
 #include <lanewise/memory/place.hpp>
 #include <lanewise/vector/composite.hpp>
 
@@ -46,6 +47,7 @@ LANEWISE_INLINE auto resolve(const place<Space>& where, const addresses<Offset, 
 template <typename Terms, space Space, typename T, typename Offset, int N>
 LANEWISE_INLINE vector::lanes<T, N> gather_element(const place<Space>& where, const addresses<Offset, N>& at,
                                                    std::uint32_t skip, const vector::lanes<T, N>& otherwise) {
+  if constexpr (check::enabled) return check::lanes<Terms>(check::access::reads, where, at, skip, otherwise);
   before_load<Terms>();
   const auto target = resolve<T>(where, at, skip);
   if constexpr (Space == space::buffer) {
@@ -67,6 +69,7 @@ LANEWISE_INLINE void scatter_element(const place<Space>& where, const addresses<
 template <typename Terms, space Space, typename T, typename Offset, int N, int Total>
 LANEWISE_INLINE vector::lanes<T, Total> gather(const place<Space>& where, const addresses<Offset, N>& at,
                                                const vector::lanes<T, Total>& otherwise) {
+  if constexpr (check::enabled) return check::lanes<Terms>(check::access::reads, where, at, 0, otherwise);
   vector::lanes<T, Total> result;
   for (int k = 0; k < Total / N; ++k) {
     vector::place(result, k * N,
@@ -78,6 +81,7 @@ LANEWISE_INLINE vector::lanes<T, Total> gather(const place<Space>& where, const 
 template <typename Terms, space Space, typename T, typename Offset, int N, int Total>
 LANEWISE_INLINE void scatter(const place<Space>& where, const addresses<Offset, N>& at,
                              const vector::lanes<T, Total>& values) {
+  if constexpr (check::enabled) return void(check::lanes<Terms>(check::access::writes, where, at, 0, values));
   for (int k = 0; k < Total / N; ++k) {
     scatter_element<Terms>(where, at, k * sizeof(T), vector::slice<N>(values, k * N));
   }
@@ -87,6 +91,7 @@ template <vector::atomic_op Op, typename Terms, space Space, typename T, typenam
 LANEWISE_INLINE vector::lanes<T, N> atomic(const place<Space>& where, const addresses<Offset, N>& at,
                                            const vector::lanes<T, N>& operand,
                                            const vector::lanes<T, N>& expected) {
+  if constexpr (check::enabled) return check::atomic<Op, Terms>(where, at, operand, expected);
   if constexpr (Op <= vector::atomic_op::compare_exchange) may_be_spinning();
   const auto target = resolve<T>(where, at);
   return vector::atomic<Op>(target.base, target.offsets, target.enabled, operand, expected);

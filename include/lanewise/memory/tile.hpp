@@ -17,7 +17,8 @@ struct tile {
   /// From the hardware's form, in which each size is one less, and has 24 bits.
   static LANEWISE_INLINE tile decode(const void* base, std::uint32_t width, std::uint32_t height,
                                      std::uint32_t pitch, int x, int y) {
-    constexpr std::uint32_t field = (1U << 24) - 1;
+    // The checker wants to see the bits that the hardware drops.
+    constexpr std::uint32_t field = check::enabled ? ~0U : (1U << 24) - 1;
     return {place_of(base).base, (width & field) + 1, (height & field) + 1, (pitch & field) + 1, x, y};
   }
 
@@ -61,6 +62,8 @@ __attribute__((noinline)) void store_tile_at_edge(tile to, const vector::lanes<T
 /// The elements row by row, with no padding.
 template <typename T, int Width, int Height>
 LANEWISE_INLINE vector::lanes<T, Width * Height> load_tile(const tile& from) {
+  if constexpr (check::enabled)
+    return check::tile<Width>(check::access::reads, from, vector::broadcast<Width * Height>(T{}));
   if (!from.holds<T>(0, 0, Width, Height)) {
     return vector::slice<Width * Height>(load_tile_at_edge<T, Width, Height>(from), 0);
   }
@@ -73,6 +76,7 @@ LANEWISE_INLINE vector::lanes<T, Width * Height> load_tile(const tile& from) {
 
 template <int Width, typename T, int N>
 LANEWISE_INLINE void store_tile(const tile& to, const vector::lanes<T, N>& values) {
+  if constexpr (check::enabled) return void(check::tile<Width>(check::access::writes, to, values));
   if (!to.holds<T>(0, 0, Width, N / Width)) {
     store_tile_at_edge<Width>(to, vector::slice<N>(values, 0));
     return;

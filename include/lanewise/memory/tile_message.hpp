@@ -48,6 +48,10 @@ LANEWISE_INLINE int padded_row(int n) {
 /// Copies a row that may reach outside the surface, or lie below the block.
 template <typename T>
 __attribute__((noinline)) void read_row_at_edge(tile from, int row, int width, bool exists, T* to) {
+  if constexpr (check::enabled) {
+    __builtin_memset(to, 0, width * sizeof(T));
+    return check::tile_row(check::access::reads, from, row, exists ? width : 0, to);
+  }
   for (int column = 0; column < width; ++column)
     to[column] =
         exists && from.holds<T>(column, row) ? vector::read_element<T>(from.address<T>(column, row)) : 0;
@@ -57,7 +61,7 @@ __attribute__((noinline)) void read_row_at_edge(tile from, int row, int width, b
 template <typename T, arrangement Order>
 LANEWISE_INLINE void load_message_block(const tile& from, int width, int height, int pitch, T* to) {
   constexpr int together = Order == arrangement::interleaved && sizeof(T) < 4 ? 4 / sizeof(T) : 1;
-  const bool inside = height % together == 0 && from.holds<T>(0, 0, width, height);
+  const bool inside = !check::enabled && height % together == 0 && from.holds<T>(0, 0, width, height);
   T edge[together][tile_message::widest_bytes / sizeof(T)];
   for (int top = 0; top < height; top += together) {
     const void* rows[together];
@@ -90,8 +94,9 @@ LANEWISE_INLINE void load_message(const tile_message& message, void* registers, 
     const int bytes = message.blocks * block_bytes;
     __builtin_memset(registers, 0, bytes < register_bytes ? bytes : register_bytes);
   }
+  const tile from = check::surface<T>(message.at, Order == arrangement::columns);
   for (int block = 0; block < message.blocks; ++block) {
-    load_message_block<T, Order>(message.at.moved_right(block * message.width), message.width, message.height,
+    load_message_block<T, Order>(from.moved_right(block * message.width), message.width, message.height,
                                  pitch, static_cast<T*>(registers) + (block * block_bytes / size));
   }
 }
@@ -103,6 +108,13 @@ LANEWISE_INLINE void store_message(const tile_message& message, const void* regi
   if (message.blocks != 1) lanewise_fail("block2d-shape: a store is one block");
   if ((((message.height - 1) * pitch) + message.width) * static_cast<int>(sizeof(T)) > register_bytes)
     lanewise_fail("raw_send: the data is too short for the 2D block store");
+  if constexpr (check::enabled) {
+    const tile to = check::surface<T>(message.at);
+    for (int row = 0; row < message.height; ++row)
+      check::tile_row(check::access::writes, to, row, message.width,
+                      static_cast<const T*>(registers) + (row * pitch));
+    return;
+  }
   const bool inside = message.at.holds<T>(0, 0, message.width, message.height);
   for (int row = 0; row < message.height; ++row) {
     const T* const values = static_cast<const T*>(registers) + (row * pitch);
@@ -119,7 +131,7 @@ LANEWISE_INLINE void store_message(const tile_message& message, const void* regi
 
 template <typename T> LANEWISE_INLINE void prefetch_message(const tile_message& message) {
   message.check_shape<T>();
-  if (!message.at.holds<T>(0, 0, 1, message.height)) return;
+  if (!check::surface<T>(message.at).template holds<T>(0, 0, 1, message.height)) return;
   for (int row = 0; row < message.height; ++row)
     prefetch_block(place_of(message.at.address<T>(0, row)), 0, 1);
 }

@@ -49,10 +49,12 @@ struct kernel_launch {
   std::size_t closure_bytes = 0;
   /// The SLM that local accessors take, from offset 0.
   std::uint32_t local_accessor_bytes = 0;
+  /// The queue's. It is only ever compared.
+  const void* context = nullptr;
 };
 
 /// The name that a user would give the kernel.
-std::string kernel_name(const detail::kernel_descriptor& kernel);
+LANEWISE_API std::string kernel_name(const detail::kernel_descriptor& kernel);
 
 /// `rows` runs of `row_bytes`. A plain copy is one row, and its pitches mean nothing.
 struct copy_region {

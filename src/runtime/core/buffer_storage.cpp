@@ -24,9 +24,17 @@ template <typename T, typename Predicate> void erase_where(std::vector<T>& list,
   list.erase(std::remove_if(list.begin(), list.end(), unwanted), list.end());
 }
 
+/// The checker must hear of every dependency, even on a command that happens to be complete.
+bool can_forget(const command& user) { return user.is_complete() && active_checker() == nullptr; }
+
 } // namespace
 
-buffer_storage::buffer_storage(detail::buffer_source source) : source_(std::move(source)) {}
+buffer_storage::buffer_storage(detail::buffer_source source) : source_(std::move(source)) {
+  if (checker* const watcher = active_checker()) {
+    if (void* const memory = watcher->allocate(source_.bytes, 1, nullptr))
+      checked_bytes_.reset(memory, [watcher](void* unused) { watcher->release(unused); });
+  }
+}
 
 buffer_storage::~buffer_storage() {
   if (std::none_of(copies_.begin(), copies_.end(), [](const copy& next) { return next.memory != nullptr; }))
@@ -51,12 +59,12 @@ buffer_storage::copy& buffer_storage::add(copy added) {
 
 buffer_storage::copy& buffer_storage::add_host_copy() {
   const bool has_contents = source_.contents != nullptr;
-  if (has_contents && source_.writable && (in_place_ || !source_.borrowed))
+  if (!checked_bytes_ && has_contents && source_.writable && (in_place_ || !source_.borrowed))
     return add({nullptr, std::const_pointer_cast<void>(source_.contents), true, nullptr});
 
-  std::shared_ptr<void> bytes;
+  std::shared_ptr<void> bytes = checked_bytes_;
   try {
-    if (source_.bytes <= PTRDIFF_MAX) bytes = source_.allocate();
+    if (!bytes && source_.bytes <= PTRDIFF_MAX) bytes = source_.allocate();
   } catch (const std::bad_alloc&) {
     bytes = nullptr;
   }
@@ -127,7 +135,7 @@ void buffer_storage::record(submission& batch, const command_ptr& user, const bu
 void buffer_storage::order_after(std::vector<use>& earlier, submission& batch, const command_ptr& user,
                                  const buffer_access& access) {
   erase_where(earlier, [&](const use& next) {
-    if (next.user->is_complete()) return true;
+    if (can_forget(*next.user)) return true;
     if (next.access.begin >= access.end || access.begin >= next.access.end) return false;
     if (access.holder != std::thread::id() && access.holder == next.access.holder) return false;
     batch.order(next.user, user);
@@ -139,7 +147,7 @@ void buffer_storage::remember(const command_ptr& user, const buffer_access& acce
   (access.writes ? writers_ : readers_).push_back({user, access});
   // Readers do not look at each other. Pruning only when the list has doubled keeps the cost of each level.
   if (readers_.size() <= readers_worth_pruning_) return;
-  erase_where(readers_, [](const use& next) { return next.user->is_complete(); });
+  erase_where(readers_, [](const use& next) { return can_forget(*next.user); });
   readers_worth_pruning_ = (2 * readers_.size()) + 8;
 }
 

@@ -83,6 +83,8 @@ private:
   void remember(const command_ptr& user, const buffer_access& access);
 
   const detail::buffer_source source_;
+  /// In a checked program, the memory for the host's copy.
+  std::shared_ptr<void> checked_bytes_;
   std::atomic<bool> in_place_{true};
   std::atomic<bool> written_{false};
 

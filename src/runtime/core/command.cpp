@@ -30,6 +30,11 @@ std::mutex& graph_mutex() {
   return mutex;
 }
 
+checker*& active_checker() noexcept {
+  static checker* installed = nullptr;
+  return installed;
+}
+
 graph_lock lock_graph() { return lock_quickly(graph_mutex()); }
 
 // Waiting.
@@ -54,6 +59,11 @@ void command::wait() {
   };
   // TSan sees the lock, but not the atomics of a runtime that was built without it.
   if (under_tsan() || !spin_until(finished)) sleep_until(state::complete);
+  note_awaited();
+}
+
+void command::note_awaited() const {
+  if (checker* const watcher = active_checker()) watcher->awaited(id_);
 }
 
 void command::sleep_until(state wanted) {
@@ -179,6 +189,7 @@ void run_outside_command(std::function<void()> action) {
 void submission::add(const command_ptr& added, const std::shared_ptr<queue_state>& queue) {
   added_.push_back(added);
   added->process_generation_ = process_generation;
+  if (checker* const watcher = active_checker()) added->id_ = watcher->add_command();
   if (!queue) return;
   added->queue_ = queue;
   added->sequence_ = ++queue->submitted;
@@ -187,7 +198,9 @@ void submission::add(const command_ptr& added, const std::shared_ptr<queue_state
 }
 
 void submission::order(const command_ptr& earlier, const command_ptr& later) {
-  if (!earlier || earlier == later || earlier->is_complete()) return;
+  if (!earlier || earlier == later) return;
+  if (checker* const watcher = active_checker()) watcher->order(earlier->id_, later->id_);
+  if (earlier->is_complete()) return;
   if (!earlier->successors_.empty() && earlier->successors_.back() == later) return;
   later->predecessors_.push_back(earlier);
   const bool same_lane = earlier->lane_ != nullptr && earlier->lane_ == later->lane_;

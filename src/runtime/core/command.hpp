@@ -5,6 +5,8 @@
 // it, and drops them when it completes, so finished work is freed whether or not anybody waits.
 #pragma once
 
+#include "runtime/core/checker.hpp"
+
 #include <sycl/backend.hpp>
 #include <sycl/exception.hpp>
 
@@ -70,6 +72,10 @@ public:
   /// Valid once the command is complete, if its queue has profiling.
   const timeline& times() const noexcept { return times_; }
   bool failed() const noexcept { return failed_; }
+  /// Valid in a checked program.
+  command_id id() const noexcept { return id_; }
+  /// Tells the checker that the host now knows all before this command to be complete.
+  void note_awaited() const;
 
   /// Ends a command that `start` left running.
   void complete(std::exception_ptr error = nullptr, bool on_device = true);
@@ -117,6 +123,7 @@ private:
   std::atomic<state> state_{state::blocked};
   std::shared_ptr<queue_state> queue_;
   std::uint64_t sequence_ = 0;
+  command_id id_ = 0;
   unsigned process_generation_ = 0;
 
   // Guarded by the graph.
@@ -133,7 +140,10 @@ private:
 /// Stands in the graph for the host's use of a buffer, from when that may begin until `complete` is called.
 class host_hold final : public command {
 public:
-  void wait_until_granted() { sleep_until(state::held); }
+  void wait_until_granted() {
+    sleep_until(state::held);
+    note_awaited();
+  }
 
 private:
   outcome start() override { return outcome::held; }

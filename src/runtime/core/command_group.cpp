@@ -31,6 +31,7 @@ detail::local_binding command_group::reserve_local_memory(std::size_t bytes, std
   // ESIMD's block accesses assume 16.
   alignment = std::max<std::size_t>(alignment, 16);
   const std::size_t offset = (local_bytes_ + alignment - 1) / alignment * alignment;
+  if (checker* const watcher = active_checker()) watcher->reserve_local_memory(offset + bytes);
   const hardware_description& device = queue_.device.description;
   if (bytes > device.slm_bytes || offset + bytes > device.slm_bytes)
     throw sycl::exception(sycl::errc::memory_allocation,
@@ -68,7 +69,9 @@ void command_group::prepare_kernel(kernel_work& kernel) {
   launch.closure = kernel.closure.object.get();
   launch.closure_bytes = kernel.closure.bytes;
   launch.local_accessor_bytes = local_bytes_;
+  launch.context = factory::impl(queue_.context).get();
   rebind_accessors(kernel.closure, queue_.device.gpu);
+  if (checker* const watcher = active_checker()) watcher->prepare(launch);
   queue_.device.hardware->prepare(launch);
 }
 
@@ -105,6 +108,8 @@ void command_group::order_within_queue(submission& batch, const command_ptr& add
   const command_ptr previous = queue_.in_order && !unfinished.empty() ? unfinished.back() : queue_.barrier;
   batch.add(added, queue_.state);
   batch.order(previous, added);
+  if (checker* const watcher = active_checker())
+    watcher->enqueue(added->id(), queue_.state.get(), queue_.in_order || waits_for_whole_queue_);
   if (queue_.in_order) return;
   // The last barrier that waited for the whole queue stands for all before it.
   if (waits_for_whole_queue_) {

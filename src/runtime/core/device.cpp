@@ -1,4 +1,5 @@
 // sycl::device, sycl::platform and the selectors.
+#include "runtime/core/checker.hpp"
 #include "runtime/core/device_list.hpp"
 
 #include <sycl/platform.hpp>
@@ -91,7 +92,8 @@ bool device::has(aspect wanted) const {
   case aspect::usm_atomic_host_allocations:
   case aspect::usm_atomic_shared_allocations:
   case aspect::host_debuggable: return impl_->gpu == nullptr;
-  case aspect::usm_system_allocations: return !impl_->is_gpu();
+  case aspect::usm_system_allocations:
+    return !impl_->is_gpu() && lanewise::runtime::active_checker() == nullptr;
   case aspect::emulated:
   case aspect::ext_intel_device_id:
   case aspect::ext_intel_gpu_eu_count:

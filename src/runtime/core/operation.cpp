@@ -126,7 +126,10 @@ private:
 
   void run(cpu::executor& place, std::size_t first, std::size_t last) override {
     if (first == 0 && is_profiled()) times_.started = now_nanoseconds();
-    if (const auto* kernel = std::get_if<kernel_work>(&what_.work))
+    const auto* kernel = std::get_if<kernel_work>(&what_.work);
+    if (kernel != nullptr && active_checker() != nullptr)
+      active_checker()->run(kernel->launch, id(), place.stack_bytes());
+    else if (kernel != nullptr)
       place.run(kernel->launch, first, last);
     else
       memory_pieces(std::get<memory_work>(what_.work)).run(first, last);
@@ -147,6 +150,7 @@ private:
 
   void run() {
     const inside_command scope;
+    note_awaited();
     if (is_profiled()) times_.started = now_nanoseconds();
     std::exception_ptr error;
     try {
@@ -215,7 +219,7 @@ command_ptr make_command(operation what, gpu_lane* lane) {
   if (lane != nullptr) return lane->make_command(std::move(what));
   if (const auto* kernel = std::get_if<kernel_work>(&what.work)) {
     const auto& groups = kernel->launch.shape.groups;
-    const std::size_t units = groups[0] * groups[1] * groups[2];
+    const std::size_t units = active_checker() != nullptr ? 1 : groups[0] * groups[1] * groups[2];
     return std::make_shared<cpu_command>(std::move(what), units);
   }
   return std::make_shared<empty_command>(std::move(what));

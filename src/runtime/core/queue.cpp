@@ -58,6 +58,7 @@ graph_lock wait_for_queue(const queue_state& queue) {
     next.reset();
     lock = lock_graph();
   }
+  if (checker* const watcher = active_checker()) watcher->awaited_queue(&queue);
   return lock;
 }
 
@@ -145,7 +146,9 @@ void queue::throw_asynchronous() { deliver_failures(*impl_->state); }
 
 bool queue::ext_oneapi_empty() const {
   const graph_lock lock = lock_graph();
-  return impl_->state->unfinished.empty();
+  const bool empty = impl_->state->unfinished.empty();
+  if (empty && active_checker() != nullptr) active_checker()->awaited_queue(impl_->state.get());
+  return empty;
 }
 
 event queue::memcpy(void* to, const void* from, std::size_t bytes, events earlier) {
@@ -207,7 +210,10 @@ info::event_command_status info::event::command_execution_status::query(const sy
   const command_ptr& asked = factory::impl(object);
   if (asked && asked->is_lost()) throw lost_work_error();
   const graph_lock orders_memory_for_tsan = lock_graph();
-  if (!asked || asked->is_complete()) return event_command_status::complete;
+  if (!asked || asked->is_complete()) {
+    if (asked) asked->note_awaited();
+    return event_command_status::complete;
+  }
   return asked->has_started() ? event_command_status::running : event_command_status::submitted;
 }
 

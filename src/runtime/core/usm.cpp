@@ -1,5 +1,6 @@
 #include "runtime/core/usm.hpp"
 
+#include "runtime/core/checker.hpp"
 #include "runtime/core/context.hpp"
 #include "runtime/core/device_list.hpp"
 
@@ -31,7 +32,10 @@ std::map<std::uintptr_t, allocation>& allocations() {
 }
 
 void* allocate(const allocation& wanted, std::size_t alignment) {
-  void* memory = wanted.hardware->allocate(wanted.kind, wanted.bytes, std::max<std::size_t>(alignment, 64));
+  alignment = std::max<std::size_t>(alignment, 64);
+  void* memory = active_checker() != nullptr
+                     ? active_checker()->allocate(wanted.bytes, alignment, wanted.context)
+                     : wanted.hardware->allocate(wanted.kind, wanted.bytes, alignment);
   if (memory == nullptr) return nullptr;
   const std::lock_guard lock(allocations_mutex());
   allocations().insert_or_assign(reinterpret_cast<std::uintptr_t>(memory), wanted);
@@ -43,7 +47,10 @@ bool release(void* memory) {
   std::unique_lock lock(allocations_mutex());
   const auto entry = allocations().extract(reinterpret_cast<std::uintptr_t>(memory));
   lock.unlock();
-  if (entry) entry.mapped().hardware->release(entry.mapped().kind, memory);
+  if (entry && active_checker() != nullptr)
+    active_checker()->release(memory);
+  else if (entry)
+    entry.mapped().hardware->release(entry.mapped().kind, memory);
   return !entry.empty();
 }
 

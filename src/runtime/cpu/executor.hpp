@@ -35,6 +35,7 @@ public:
   // For the running work-item. The contracts are in builtins.hpp.
 
   std::uint32_t id() const noexcept { return id_; }
+  std::size_t stack_bytes() const noexcept { return stack_bytes_; }
   const detail::kernel_descriptor& kernel() const noexcept { return *launch_->kernel; }
   const detail::work_item& item() const noexcept { return running_->cursor.item; }
   bool overflowed_into(const void* address) const noexcept { return running_->context.guards(address); }

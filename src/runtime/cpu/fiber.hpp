@@ -1,11 +1,13 @@
 #pragma once
 
+#include <lanewise/detail/config.hpp>
+
 #include <cstddef>
 
 namespace lanewise::runtime::cpu {
 
 /// A stack and a place in it. Switches are announced to ASan and TSan when the program has them.
-class fiber {
+class LANEWISE_API fiber {
 public:
   /// Stands for whichever thread switches away from it.
   fiber() = default;

@@ -25,15 +25,21 @@ public:
   using value_type = detail::rebind_t<BaseTy, element_type, shape::length>;
 
   LANEWISE_INLINE simd_view(BaseTy& base) : m_base(base), m_region(0) {}
-  LANEWISE_INLINE simd_view(BaseTy& base, const RegionTy& region) : m_base(base), m_region(region) {}
+  LANEWISE_INLINE simd_view(BaseTy& base, const RegionTy& region) : m_base(base), m_region(region) {
+    access::check(region);
+  }
   simd_view(const simd_view&) = default;
   simd_view(simd_view&&) noexcept = default;
   ~simd_view() = default;
 
   friend LANEWISE_INLINE typename access::values lanes_of(const simd_view& view) {
+    if constexpr (lanewise::check::enabled)
+      if (!access::inside(view.m_region)) return {};
     return access::read(&view.m_base, view.m_region);
   }
   LANEWISE_INLINE simd_view& write(const value_type& source) {
+    if constexpr (lanewise::check::enabled)
+      if (!access::inside(m_region)) return *this;
     access::write(&m_base, m_region, lanes_of(source));
     return *this;
   }

@@ -37,13 +37,13 @@ LANEWISE_INLINE simd<T, N * VS> gather_from(const Memory& source, const memory::
   using terms = decltype(terms_for<action::load, Options, Stored, N * VS, sizeof(Stored), lsc>());
   const auto where = place_for<T, action::load>(source);
   if constexpr (std::is_same_v<T, Stored>) {
-    return memory::gather<terms>(where, at, pass_thru_for<T, N * VS>(pass_thru));
+    return memory::gather<terms>(where, at, pass_thru_for<T, N * VS>(pass_thru, at.enabled));
   } else {
-    const auto stored = memory::gather<terms>(where, at, pass_thru_for<Stored, N * VS>(missing));
+    const auto stored = memory::gather<terms>(where, at, vector::broadcast<N * VS>(format_t<Stored>{}));
     const auto loaded =
         vector::reinterpret<format_t<T>>(vector::convert<vector::unsigned_of<sizeof(T)>>(stored));
     const auto enabled = vector::read_region<std::uint16_t, vector::region<VS, 0, N, 1>>(at.enabled.lane);
-    return vector::blend(enabled, loaded, pass_thru_for<T, N * VS>(pass_thru));
+    return vector::blend(enabled, loaded, pass_thru_for<T, N * VS>(pass_thru, at.enabled));
   }
 }
 

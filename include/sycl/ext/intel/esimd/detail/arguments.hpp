@@ -1,6 +1,7 @@
 // Takes a memory operation's arguments apart, so that all of its forms share one overload.
 #pragma once
 
+#include <lanewise/check/memory.hpp>
 #include <lanewise/memory/place.hpp>
 #include <sycl/ext/intel/esimd/detail/options.hpp>
 
@@ -97,13 +98,14 @@ template <int N, typename Mask> LANEWISE_INLINE vector::mask<N> mask_for(const M
     return vector::broadcast<N>(std::uint16_t{1});
 }
 
-/// What disabled lanes give. Without a pass-through they have no value, and are zero here.
-template <typename T, int N, typename PassThru>
-LANEWISE_INLINE lanes_t<T, N> pass_thru_for(const PassThru& pass_thru) {
+/// What disabled lanes give. Without a pass-through they have no value.
+template <typename T, int N, typename PassThru, int Addresses>
+LANEWISE_INLINE lanes_t<T, N> pass_thru_for(const PassThru& pass_thru,
+                                            const vector::mask<Addresses>& enabled) {
   if constexpr (is_stated<PassThru>)
     return lanes_as<T, N>(pass_thru);
   else
-    return vector::broadcast<N>(format_t<T>{});
+    return lanewise::check::undefined<format_t<T>, N>(enabled);
 }
 
 /// A scalar byte offset, which is 0 if it was left out. SLM offsets have 32 bits.

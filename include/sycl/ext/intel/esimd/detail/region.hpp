@@ -3,6 +3,7 @@
 // A view's region is a region_base, or a pair of that and the region of the view it was taken from.
 #pragma once
 
+#include <lanewise/check/hooks.hpp>
 #include <sycl/ext/intel/esimd/detail/elements.hpp>
 
 #include <utility>
@@ -73,6 +74,12 @@ template <typename Top, typename Parent> struct placement {
   static LANEWISE_INLINE int offset(const Top& top) {
     return whole ? 0 : (top.M_offset_y * parent_width) + top.M_offset_x;
   }
+
+  /// Asks `fits(offset, size, stride, length)` of each dimension.
+  template <typename Fits> static LANEWISE_INLINE bool inside(const Top& top, Fits fits) {
+    return fits(top.M_offset_y, Top::Size_y, Top::Stride_y, whole ? Top::Size_y : Parent::Size_y) &&
+           fits(top.M_offset_x, Top::Size_x, Top::Stride_x, parent_width);
+  }
 };
 
 /// Reads and writes a region of the vector whose shape is `Whole` and whose first byte is at `storage`.
@@ -84,6 +91,16 @@ template <typename Whole, typename Region> struct region_access {
   static constexpr bool fits = placed::pattern::span * sizeof(format) <= Whole::Size_in_bytes;
   /// Its elements are consecutive in the storage.
   static constexpr bool dense = placed::pattern::contiguous && fits;
+
+  /// Reports a region that leaves its parent, in a checked program.
+  static LANEWISE_INLINE void check(const Region& region) {
+    if constexpr (lanewise::check::enabled)
+      placed::inside(region, [](auto... extent)
+                                 LANEWISE_INLINE_LAMBDA { return lanewise::check::region(extent...); });
+  }
+  static LANEWISE_INLINE bool inside(const Region& region) {
+    return placed::inside(region, lanewise::check::region_fits);
+  }
 
   static LANEWISE_INLINE format* first(void* storage, const Region& region) {
     return static_cast<format*>(storage) + placed::offset(region);
@@ -112,6 +129,11 @@ template <typename Whole, typename Top, typename Parent> struct region_access<Wh
   /// Wider elements than the parent's could be misaligned where they lie.
   static constexpr bool in_place = parent::dense && sizeof(format) <= sizeof(typename parent::format);
   static constexpr bool dense = in_place && inner::dense;
+
+  static LANEWISE_INLINE void check(const region& at) { inner::check(at.first); }
+  static LANEWISE_INLINE bool inside(const region& at) {
+    return inner::inside(at.first) && parent::inside(at.second);
+  }
 
   static LANEWISE_INLINE format* first(void* storage, const region& at) {
     return inner::first(parent::first(storage, at.second), at.first);

@@ -80,6 +80,8 @@ public:
 
   template <int Size>
   LANEWISE_INLINE rebind_t<Self, T, Size> iselect(const simd<std::uint16_t, Size>& indices) const {
+    if constexpr (lanewise::check::enabled)
+      for (int i = 0; i < Size; ++i) lanewise::check::region(lanes_of(indices).lane[i], 1, 1, N, i);
     return vector::permute(m_storage.values, lanes_of(indices));
   }
   LANEWISE_INLINE void iupdate(std::uint16_t index, T value) { (*this)[index] = value; }

@@ -1,6 +1,7 @@
 // The members that simd, simd_mask and simd_view share.
 #pragma once
 
+#include <lanewise/check/hooks.hpp>
 #include <sycl/ext/intel/esimd/detail/operands.hpp>
 
 namespace sycl::ext::intel::esimd::detail {
@@ -38,9 +39,11 @@ public:
   /// `Rows` runs of `Width` elements `Stride` apart. Each starts `RowStride` after the one before.
   template <int Rows, int RowStride, int Width, int Stride>
   LANEWISE_INLINE resized<Rows * Width> replicate_vs_w_hs(int offset) const {
+    using pattern = vector::region<Rows, RowStride, Width, Stride>;
+    if constexpr (lanewise::check::enabled)
+      if (!lanewise::check::region(offset, pattern::span, 1, N)) return lanes_t<T, Rows * Width>{};
     const auto& source = lanes_of(self());
-    return vector::read_region<format_t<T>, vector::region<Rows, RowStride, Width, Stride>>(source.lane +
-                                                                                            offset);
+    return vector::read_region<format_t<T>, pattern>(source.lane + offset);
   }
   template <int Rows, int RowStride, int Width>
   LANEWISE_INLINE resized<Rows * Width> replicate_vs_w(int offset) const {

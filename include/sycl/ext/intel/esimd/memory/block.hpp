@@ -44,7 +44,8 @@ LANEWISE_INLINE auto load_block(const Memory& source, const Offset& offset, cons
   using terms = decltype(block_terms<action::load, element, length, Memory, Options, is_stated<Predicate>>());
   using result = simd<element, length>;
   if constexpr (is_stated<Predicate>) {
-    if (mask_for<1>(predicate).lane[0] == 0) return result(pass_thru_for<element, length>(pass_thru));
+    if (mask_for<1>(predicate).lane[0] == 0)
+      return result(pass_thru_for<element, length>(pass_thru, vector::mask<1>{}));
   }
   return result(memory::load_block<format_t<element>, length, terms>(place_for<element, action::load>(source),
                                                                      offset_for<Memory>(offset)));

@@ -76,7 +76,8 @@ constexpr void check_block_shape() {
 /// The length N chooses between the padded layout and the plain one.
 template <typename T, int Width, int Height, int Blocks, bool Transposed, bool Transformed, int N,
           typename Options>
-LANEWISE_INLINE simd<T, N> load_blocks(const memory::tile& from) {
+LANEWISE_INLINE simd<T, N> load_blocks(const memory::tile& stated) {
+  const memory::tile from = lanewise::check::surface<T>(stated, Transposed);
   check_block_shape<action::load, T, Width, Height, Blocks, Transposed, Transformed>();
   check_hints<action::load, Options>();
   using layout = block_layout<T, Width, Height, Blocks, Transposed, Transformed>;
@@ -102,14 +103,15 @@ LANEWISE_INLINE void store_blocks(const memory::tile& to, const simd<T, N>& valu
   static_assert(N == layout::plain_length || N == Height * layout::row_pitch || N == layout::padded_length,
                 "the vector's length must be that of the block, with or without its padding");
   using rows = vector::region<Height, N == layout::plain_length ? Width : layout::row_pitch, Width, 1>;
-  memory::store_tile<Width>(to, vector::read_region<format_t<T>, rows>(lanes_of(values).lane));
+  memory::store_tile<Width>(lanewise::check::surface<T>(to),
+                            vector::read_region<format_t<T>, rows>(lanes_of(values).lane));
 }
 
 template <typename T, int Width, int Height, int Blocks, typename Options>
 LANEWISE_INLINE void prefetch_blocks(const memory::tile& from) {
   check_block_shape<action::prefetch, T, Width, Height, Blocks, false, false>();
   check_hints<action::prefetch, Options>();
-  memory::prefetch_tile<T, Width * Blocks, Height>(from);
+  memory::prefetch_tile<T, Width * Blocks, Height>(lanewise::check::surface<T>(from));
 }
 
 } // namespace detail

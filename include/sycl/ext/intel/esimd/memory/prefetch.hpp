@@ -12,12 +12,14 @@ namespace detail {
 template <typename T, int N, typename Options, typename Memory, typename Offsets, typename Mask>
 LANEWISE_INLINE void prefetch_scattered(const Memory& source, const Offsets& offsets, const Mask& mask) {
   check_hints<action::prefetch, Options>();
+  lanewise::check::needs(lanewise::check::feature::lsc);
   memory::prefetch(place_for<T, action::prefetch>(source), addresses_for<N>(offsets, mask));
 }
 
 template <typename T, int N, typename Options, typename Memory, typename Offset, typename Predicate>
 LANEWISE_INLINE void prefetch_block(const Memory& source, const Offset& offset, const Predicate& predicate) {
   check_hints<action::prefetch, Options>();
+  lanewise::check::needs(lanewise::check::feature::lsc);
   if (mask_for<1>(predicate).lane[0] == 0) return;
   memory::prefetch_block(place_for<T, action::prefetch>(source), offset_for<Memory>(offset), sizeof(T) * N);
 }

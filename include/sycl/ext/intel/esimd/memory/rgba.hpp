@@ -37,7 +37,7 @@ LANEWISE_INLINE auto gather_pixels(const Memory& source, const memory::addresses
   for (int channel = 0; channel < 4; ++channel) {
     if (is_channel_enabled(Channels, static_cast<rgba_channel>(channel)) == 0) continue;
     result.template select<N, 1>(N * filled++) = simd<T, N>(memory::gather_element<memory::terms<4, false>>(
-        place_for<T, action::load>(source), at, 4 * channel, pass_thru_for<T, N>(missing)));
+        place_for<T, action::load>(source), at, 4 * channel, pass_thru_for<T, N>(missing, at.enabled)));
   }
   return result;
 }

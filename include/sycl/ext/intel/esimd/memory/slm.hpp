@@ -1,6 +1,7 @@
 // Reserves shared local memory.
 #pragma once
 
+#include <lanewise/check/hooks.hpp>
 #include <lanewise/detail/builtins.hpp>
 
 namespace sycl::ext::intel::esimd {
@@ -10,7 +11,10 @@ LANEWISE_INLINE void slm_init(std::uint32_t bytes) { lanewise_slm_init(bytes); }
 template <std::uint32_t Bytes> LANEWISE_INLINE void slm_init() {
   static_assert(Bytes <= lanewise::detail::max_slm_bytes,
                 "slm-size-exceeded: no device has more than 128 KiB of SLM");
-  lanewise_slm_init(Bytes);
+  if constexpr (lanewise::check::enabled)
+    lanewise_check_constant_slm_init(Bytes);
+  else
+    lanewise_slm_init(Bytes);
 }
 
 /// Holds a block of SLM, above slm_init's and those of the enclosing scopes, for its lifetime.

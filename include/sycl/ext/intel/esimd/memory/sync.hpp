@@ -1,6 +1,7 @@
 // Barriers and fences.
 #pragma once
 
+#include <lanewise/check/hooks.hpp>
 #include <lanewise/memory/place.hpp>
 #include <sycl/ext/intel/esimd/common.hpp>
 
@@ -27,11 +28,14 @@ LANEWISE_INLINE void fence() {
   static_assert(Kind != memory_kind::local || (Flush == fence_flush_op::none && Scope == fence_scope::group),
                 "a fence on SLM has group scope and flushes nothing");
   lanewise::memory::may_be_spinning();
+  lanewise::check::needs(lanewise::check::feature::lsc);
+  lanewise::check::fence();
   __atomic_thread_fence(Scope == fence_scope::group ? __ATOMIC_ACQ_REL : __ATOMIC_SEQ_CST);
 }
 
 template <std::uint8_t Mask> LANEWISE_INLINE void fence() {
   lanewise::memory::may_be_spinning();
+  lanewise::check::fence();
   __atomic_thread_fence((Mask & local_barrier) != 0 ? __ATOMIC_ACQ_REL : __ATOMIC_SEQ_CST);
 }
 
@@ -45,6 +49,7 @@ template <std::uint8_t Count> LANEWISE_INLINE void named_barrier_init() {
 template <bool Fence = true>
 LANEWISE_INLINE void named_barrier_signal(std::uint8_t id, std::uint8_t role, std::uint32_t producers,
                                           std::uint32_t consumers) {
+  if constexpr (lanewise::check::enabled && !Fence) lanewise_check_omit_fence();
   lanewise_named_barrier_signal(id, role, producers, consumers);
 }
 

@@ -72,6 +72,7 @@ struct dpas_call {
   template <typename T, typename CT, int N, typename BT, int BN, typename AT, int AN>
   static LANEWISE_INLINE simd<T, N> run(const simd<CT, N>& c, const simd<BT, BN>& b, const simd<AT, AN>& a) {
     if constexpr (check<T, CT, N, 8 * sizeof(BT) * BN, 8 * sizeof(AT) * AN>()) {
+      if constexpr (lanewise::check::enabled) state_needs(N / Rows, sizeof(T) == 2 || sizeof(CT) == 2);
       using shape = vector::dpas_shape<Rows, N / Rows, a_format, b_format>;
       return vector::convert<format_t<T>>(vector::dpas<shape>(
           lanes_as<typename shape::sum, N>(c), vector::reinterpret<std::uint32_t>(lanes_of(b)),
@@ -88,6 +89,15 @@ struct dpas_call {
   }
 
 private:
+  static LANEWISE_INLINE void state_needs(int columns, bool has_16_bit_sums) {
+    using lanewise::check::feature;
+    using lanewise::check::needs;
+    if (Sharers == 2) needs(feature::dpasw);
+    needs(columns == 8 ? feature::dpas_8 : feature::dpas_16);
+    if (AFormat == dpas_argument_type::tf32) needs(feature::dpas_tf32);
+    if (has_16_bit_sums) needs(feature::dpas_16_bit_sums);
+  }
+
   template <int Count> static constexpr int first_false(const bool (&rules)[Count]) {
     for (int i = 0; i < Count; ++i) {
       if (!rules[i]) return i;

@@ -1,0 +1,36 @@
+"""cost.py UNCHECKED CHECKED [NAME...]: prints what --check costs on the benchmark kernels, as Markdown."""
+
+import collections
+import os
+import statistics
+import subprocess
+import sys
+
+Run = collections.namedtuple("Run", "work seconds kibibytes")
+
+
+def output_of(*command):
+    variables = {**os.environ, "LANEWISE_DEVICE": "cpu", "LANEWISE_THREADS": "1"}
+    return subprocess.run(command, env=variables, stdout=subprocess.PIPE, text=True, check=True).stdout.split()
+
+
+def measure(program, name, size):
+    return Run(*map(float, output_of(program, name, size)))
+
+
+def main(unchecked, checked, *names):
+    print("| Kernel | Unchecked, ms | Time | Unchecked, MiB | Memory | Work grew | Checked time grew | "
+          "Checked memory grew |\n|---|" + "--:|" * 7)
+    times, memories = [], []
+    for name in names or output_of(unchecked):
+        plain, large, small = measure(unchecked, name, "cpu"), measure(checked, name, "cpu"), measure(checked, name, "small")
+        times.append(large.seconds / plain.seconds)
+        memories.append(large.kibibytes / plain.kibibytes)
+        growth = " | ".join(f"{after / before:.0f}x" for after, before in zip(large, small))
+        print(f"| {name} | {plain.seconds * 1000:.1f} | {times[-1]:.1f}x | {plain.kibibytes / 1024:.0f} | "
+              f"{memories[-1]:.2f}x | {growth} |", flush=True)
+    print(f"| geometric mean | | {statistics.geometric_mean(times):.1f}x | | "
+          f"{statistics.geometric_mean(memories):.2f}x | | | |")
+
+
+main(*sys.argv[1:])

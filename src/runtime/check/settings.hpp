@@ -1,0 +1,37 @@
+// The checker's environment variables.
+#pragma once
+
+#include "runtime/check/profile.hpp"
+#include "runtime/check/rules.hpp"
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+namespace lanewise::check {
+
+struct check_settings {
+  std::string sarif_file;
+  bool stop = false;
+  std::optional<std::uint64_t> shuffle_seed;
+  rule_set ignored;
+  std::vector<std::pair<rule, std::string>> ignored_by_kernel;
+  /// Null for `none`.
+  const gpu_profile* profile = nullptr;
+  /// Features are checked only against a profile that the user chose.
+  bool profile_is_named = false;
+
+  rule_set ignored_in(std::string_view kernel) const;
+};
+
+/// Ends the process if a variable is not valid.
+const check_settings& settings();
+
+/// For mistakes in the use of the checker itself.
+[[noreturn]] void refuse(const std::string& reason);
+
+rule require_rule(std::string_view id, std::string_view given_to);
+
+} // namespace lanewise::check

@@ -1,0 +1,114 @@
+// Reservations of shared local memory.
+#include "runtime/check/launch.hpp"
+#include "runtime/check/settings.hpp"
+#include "runtime/check/text.hpp"
+
+#include <sys/mman.h>
+
+#include <algorithm>
+#include <stdexcept>
+
+namespace lanewise::check {
+namespace {
+
+void reserve_slm(item_state& item, std::uint64_t top, const char* what, site_id site) {
+  if (top > slm_limit())
+    report(rule::slm_size_exceeded, site, [&] { return describe_slm_excess(what, top); });
+  item.slm_top = std::min<std::uint64_t>(top, detail::max_slm_bytes);
+}
+
+void misuse_of_init(const item_state& item, site_id site, const std::string& what) {
+  report(rule::slm_init_misuse, site, [&] {
+    finding found{what};
+    if (item.slm_init_site) found.notes.push_back({*item.slm_init_site, "slm_init was called here"});
+    return found;
+  });
+}
+
+void init_slm(std::uint32_t bytes, bool is_run_time, site_id site) {
+  item_state& item = this_item();
+  if (running_launch->request->local_accessor_bytes != 0)
+    misuse_of_init(item, site, "a kernel with local accessors cannot call slm_init");
+  else if (item.slm_init_site)
+    misuse_of_init(item, site, "slm_init is called a second time");
+  else if (item.is_past_start)
+    misuse_of_init(item, site, "slm_init must come first, before any use of SLM, slm_allocator or a barrier");
+  else if (const auto first = running_launch->slm_init; first && first->second != bytes)
+    misuse_of_init(item, site,
+                   text("slm_init is given ", bytes, " bytes here and ", first->second,
+                        " by another work-item, and its size must be a constant"));
+  else if (first && first->first != site)
+    misuse_of_init(item, site,
+                   text("a kernel may have one call of slm_init, and another is at ", spell(first->first)));
+
+  if (!running_launch->slm_init) running_launch->slm_init = {site, bytes};
+  item.slm_init_site = site;
+  item.slm_init_is_run_time = is_run_time;
+  reserve_slm(item, std::max(bytes, item.slm_top), "slm_init reserves", site);
+}
+
+} // namespace
+
+/// Programs cut a pointer into SLM to 32 bits to get its offset, so SLM starts at a multiple of 4 GiB. Its
+/// surroundings are mapped for the sake of a compiler without the plugin, whose stray accesses go unseen.
+slm_space::slm_space() {
+  constexpr std::uintptr_t boundary = std::uintptr_t{1} << 32;
+  void* const region = mmap(nullptr, boundary + (2 * reach), PROT_READ | PROT_WRITE,
+                            MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+  if (region == MAP_FAILED)
+    throw std::runtime_error("placing shared local memory needs 4 GiB of address space: raise `ulimit -v`");
+  madvise(region, boundary + (2 * reach), MADV_DONTDUMP);
+  base_ = reinterpret_cast<char*>((reinterpret_cast<std::uintptr_t>(region) + reach + boundary - 1) /
+                                  boundary * boundary);
+}
+
+std::uint32_t slm_limit() {
+  return settings().profile != nullptr ? settings().profile->slm_bytes : detail::max_slm_bytes;
+}
+
+finding describe_slm_excess(std::string_view what, std::uint64_t bytes) {
+  const gpu_profile* const profile = settings().profile;
+  return {text(what, " ", bytes, " bytes of SLM, and ",
+               profile != nullptr ? profile->name : "the largest device", " gives a group ", slm_limit())};
+}
+
+extern "C" {
+
+LANEWISE_API char* lanewise_check_slm_base() noexcept {
+  return running_item == nullptr ? nullptr : running_item->group->slm.base();
+}
+
+char* lanewise_check_local_base(std::uint32_t offset, std::size_t bytes) noexcept {
+  if (running_item == nullptr) return nullptr;
+  auto& known = running_launch->local_accessors;
+  const std::pair accessor(offset, bytes);
+  const auto place = std::lower_bound(known.begin(), known.end(), accessor);
+  if (place == known.end() || *place != accessor) known.insert(place, accessor);
+  return running_item->group->slm.base() + offset;
+}
+
+LANEWISE_API void lanewise_check_slm_init(std::uint32_t bytes) noexcept {
+  init_slm(bytes, true, LANEWISE_CALLER.site());
+}
+
+void lanewise_check_constant_slm_init(std::uint32_t bytes) noexcept {
+  init_slm(bytes, false, LANEWISE_CALLER.site());
+}
+
+LANEWISE_API std::uint32_t lanewise_check_slm_push(std::uint32_t bytes) noexcept {
+  item_state& item = this_item();
+  const site_id site = LANEWISE_CALLER.site();
+  if (running_launch->request->local_accessor_bytes != 0)
+    misuse_of_init(item, site, "a kernel with local accessors cannot use slm_allocator");
+  else if (item.slm_init_is_run_time)
+    misuse_of_init(item, site, "slm_allocator needs the size of slm_init as a template argument");
+  item.is_past_start = true;
+  const std::uint32_t offset = (item.slm_top + 15) / 16 * 16;
+  reserve_slm(item, std::uint64_t{offset} + bytes, "this slm_allocator brings the kernel to", site);
+  return offset;
+}
+
+LANEWISE_API void lanewise_check_slm_pop(std::uint32_t offset) noexcept { this_item().slm_top = offset; }
+}
+
+} // namespace lanewise::check
