@@ -11,6 +11,11 @@ add_library(lanewise_plugin MODULE
   extract/Kernels.cpp
   extract/Provenance.cpp
   extract/Reach.cpp
+  host/Homes.cpp
+  host/Prefetch.cpp
+  host/Shuffles.cpp
+  host/SplitVectors.cpp
+  host/Widen.cpp
   ptx/Entries.cpp
   ptx/HostRuntime.cpp
   ptx/Legality.cpp

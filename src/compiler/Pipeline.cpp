@@ -2,6 +2,9 @@
 #include "compiler/check/Check.h"
 #include "compiler/extract/Clone.h"
 #include "compiler/extract/Host.h"
+#include "compiler/host/Homes.h"
+#include "compiler/host/Prefetch.h"
+#include "compiler/host/SplitVectors.h"
 #include "compiler/ptx/Libraries.h"
 #include "compiler/ptx/Passes.h"
 #include "compiler/ptx/Target.h"
@@ -24,6 +27,8 @@ cl::opt<std::string> LibdevicePath("lanewise-libdevice",
 cl::opt<bool>
     LibdeviceIsOptional("lanewise-optional-libdevice",
                         cl::desc("Without libdevice, fail kernels that need it only when they run"));
+cl::opt<bool> TuneForCpu("lanewise-tune-cpu", cl::init(true),
+                         cl::desc("Run the CPU's passes on long vectors"));
 cl::opt<bool> PrintStages("lanewise-print-stages", cl::desc("Print the GPU's IR after each stage"));
 
 class GpuCompilation {
@@ -179,8 +184,12 @@ void registerPasses(PassBuilder& Builder) {
     Passes.addPass(CheckAccessesPass());
   });
   Builder.registerOptimizerLastEPCallback(
-      [](ModulePassManager& Passes, OptimizationLevel, ThinOrFullLTOPhase) {
+      [](ModulePassManager& Passes, OptimizationLevel Level, ThinOrFullLTOPhase) {
         if (BuildChecked) Passes.addPass(FollowUndefinedPass());
+        if (BuildChecked || Level == OptimizationLevel::O0 || !TuneForCpu) return;
+        Passes.addPass(createModuleToFunctionPassAdaptor(HomeVectorsPass()));
+        Passes.addPass(createModuleToFunctionPassAdaptor(SplitVectorsPass()));
+        Passes.addPass(createModuleToFunctionPassAdaptor(PrefetchBlocksPass()));
       });
 }
 

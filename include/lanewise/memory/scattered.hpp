@@ -5,6 +5,10 @@
 #include <lanewise/memory/place.hpp>
 #include <lanewise/vector/composite.hpp>
 
+#ifndef LANEWISE_PORTABLE
+#include <lanewise/vector/native/serial.hpp>
+#endif
+
 namespace lanewise::memory {
 
 /// Lane i addresses byte `start + offsets[i]` of a place, if it is enabled.
@@ -12,6 +16,8 @@ template <typename Offset, int N> struct addresses {
   vector::lanes<Offset, N> offsets;
   vector::mask<N> enabled;
   std::uint64_t start = 0;
+  /// The enabled lanes are known to address consecutive elements.
+  bool packed = false;
 };
 
 /// The operands of a primitive, for the lanes that may touch memory.
@@ -50,6 +56,13 @@ LANEWISE_INLINE vector::lanes<T, N> gather_element(const place<Space>& where, co
   if constexpr (check::enabled) return check::lanes<Terms>(check::access::reads, where, at, skip, otherwise);
   before_load<Terms>();
   const auto target = resolve<T>(where, at, skip);
+#ifndef LANEWISE_PORTABLE
+  if (!LANEWISE_ON_GPU) {
+    return vector::serial::gather(
+        target.base, target.offsets, target.enabled,
+        Space == space::buffer ? vector::blend(at.enabled, vector::lanes<T, N>{}, otherwise) : otherwise);
+  }
+#endif
   if constexpr (Space == space::buffer) {
     const auto zero_beyond = vector::blend(at.enabled, vector::lanes<T, N>{}, otherwise);
     return vector::gather(target.base, target.offsets, target.enabled, zero_beyond);
@@ -62,6 +75,13 @@ template <typename Terms, space Space, typename T, typename Offset, int N>
 LANEWISE_INLINE void scatter_element(const place<Space>& where, const addresses<Offset, N>& at,
                                      std::uint32_t skip, const vector::lanes<T, N>& values) {
   const auto target = resolve<T>(where, at, skip);
+#ifndef LANEWISE_PORTABLE
+  if (!LANEWISE_ON_GPU) {
+    if (Space == space::usm && at.packed)
+      return vector::serial::compress_store(target.base, target.enabled, values);
+    return vector::serial::scatter(target.base, target.offsets, target.enabled, values);
+  }
+#endif
   vector::scatter(target.base, target.offsets, target.enabled, values);
 }
 
@@ -94,6 +114,12 @@ LANEWISE_INLINE vector::lanes<T, N> atomic(const place<Space>& where, const addr
   if constexpr (check::enabled) return check::atomic<Op, Terms>(where, at, operand, expected);
   if constexpr (Op <= vector::atomic_op::compare_exchange) may_be_spinning();
   const auto target = resolve<T>(where, at);
+#ifndef LANEWISE_PORTABLE
+  if constexpr (Space == space::slm) {
+    if (!LANEWISE_ON_GPU)
+      return vector::serial::update<Op>(target.base, target.offsets, target.enabled, operand, expected);
+  }
+#endif
   return vector::atomic<Op>(target.base, target.offsets, target.enabled, operand, expected);
 }
 
@@ -102,7 +128,7 @@ template <typename T, int N>
 LANEWISE_INLINE addresses<std::uint32_t, N> packed_addresses(const vector::mask<N>& enabled,
                                                              std::uint64_t start) {
   const auto size = vector::broadcast<N>(std::uint32_t{sizeof(T)});
-  return {vector::binary<vector::binary_op::mul>(vector::rank(enabled), size), enabled, start};
+  return {vector::binary<vector::binary_op::mul>(vector::rank(enabled), size), enabled, start, true};
 }
 
 /// A hint: the bytes need not exist.

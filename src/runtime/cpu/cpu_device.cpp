@@ -5,6 +5,7 @@
 #include "runtime/cpu/thread_count.hpp"
 #include "runtime/cpu/worker_pool.hpp"
 
+#include <sys/mman.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -18,6 +19,14 @@ namespace {
 constexpr std::size_t kibibyte = 1024;
 constexpr std::size_t mebibyte = 1024 * kibibyte;
 constexpr std::size_t gibibyte = 1024 * mebibyte;
+
+/// Kernels written for GPUs stride through memory, and would miss the TLB on each row. A refusal is harmless.
+void prefer_huge_pages(void* memory, std::size_t bytes) {
+  constexpr std::size_t huge_page = 2 * mebibyte;
+  if (bytes < 2 * huge_page) return;
+  const std::size_t skipped = -reinterpret_cast<std::uintptr_t>(memory) % huge_page;
+  madvise(static_cast<char*>(memory) + skipped, (bytes - skipped) / huge_page * huge_page, MADV_HUGEPAGE);
+}
 
 std::size_t choose_stack_bytes() {
   const auto text = environment("LANEWISE_STACK_SIZE");
@@ -77,9 +86,10 @@ public:
     void* memory = nullptr;
     // Whole cache lines, as on a GPU: programs that run there count on the slack without knowing it.
     constexpr std::size_t line = 64;
-    return posix_memalign(&memory, std::max(alignment, line), (bytes + line - 1) / line * line) == 0
-               ? memory
-               : nullptr;
+    if (posix_memalign(&memory, std::max(alignment, line), (bytes + line - 1) / line * line) != 0)
+      return nullptr;
+    prefer_huge_pages(memory, bytes);
+    return memory;
   }
   void release(sycl::usm::alloc /*kind*/, void* memory) noexcept override { std::free(memory); }
 

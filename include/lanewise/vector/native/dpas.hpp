@@ -100,51 +100,60 @@ inline constexpr int resident_sums = 64;
 inline constexpr int resident_sums = 32;
 #endif
 
-/// Rows `First` onwards of the result.
-template <typename Shape, int First, typename T, int Steps>
-LANEWISE_INLINE void multiply_rows(T* result, const T* c, const T (&b)[Steps][Shape::columns],
-                                   const T (&a)[Shape::rows][Steps]) {
-  constexpr int columns = Shape::columns;
-  constexpr int rows =
-      Shape::rows - First < resident_sums / columns ? Shape::rows - First : resident_sums / columns;
-  vec<T, columns> sums[rows];
+/// Adds to rows `First` onwards of C.
+template <int Rows, int Columns, int Steps, int First, typename T>
+LANEWISE_INLINE void multiply_rows(T* c, const T* b, const T* a) {
+  constexpr int rows = Rows - First < resident_sums / Columns ? Rows - First : resident_sums / Columns;
+  vec<T, Columns> sums[rows];
 #pragma clang loop unroll(full)
-  for (int row = 0; row < rows; ++row) sums[row] = load<T, columns>(c + ((First + row) * columns));
-  // While this is a loop, A's terms stay in memory, from where a broadcast is free.
-#pragma clang loop unroll_count(2)
+  for (int row = 0; row < rows; ++row) sums[row] = load<T, Columns>(c + ((First + row) * Columns));
+#pragma clang loop unroll_count(8)
   for (int step = 0; step < Steps; ++step) {
-    const auto terms = load<T, columns>(b[step]);
+    const auto terms = load<T, Columns>(b + (step * Columns));
 #pragma clang loop unroll(full)
-    for (int row = 0; row < rows; ++row) add_product<columns>(sums[row], terms, a[First + row][step]);
+    for (int row = 0; row < rows; ++row)
+      add_product<Columns>(sums[row], terms, read_element<T>(a, ((First + row) * Steps) + step));
   }
 #pragma clang loop unroll(full)
-  for (int row = 0; row < rows; ++row) store<T, columns>(result + ((First + row) * columns), sums[row]);
-  if constexpr (First + rows < Shape::rows) multiply_rows<Shape, First + rows>(result, c, b, a);
+  for (int row = 0; row < rows; ++row) store<T, Columns>(c + ((First + row) * Columns), sums[row]);
+  if constexpr (First + rows < Rows) multiply_rows<Rows, Columns, Steps, First + rows>(c, b, a);
 }
 
+/// The operands are too many for the registers in any case, and a broadcast from memory is free. So this is a
+/// call, which keeps a kernel with dozens of products small. Being static lets the optimiser see what it does
+/// with its arguments, and then the plugin passes them from where they lie.
+template <int Rows, int Columns, int Steps, typename T>
+__attribute__((noinline)) static void multiply_terms(T* __restrict c, const T* b, const T* a) {
+  multiply_rows<Rows, Columns, Steps, 0>(c, b, a);
+}
+
+/// The widening is inline and on whole values, so that products with an operand in common share it.
 template <typename Shape>
 LANEWISE_INLINE typename Shape::c_lanes dpas_in_one_thread(const typename Shape::c_lanes& c,
                                                            const typename Shape::b_lanes& b,
                                                            const typename Shape::a_lanes& a) {
   using T = typename Shape::sum;
+  constexpr int rows = Shape::rows;
   constexpr int columns = Shape::columns;
   constexpr int per_word = terms_per_word(Shape::b_format);
   constexpr int steps = Shape::b_words / columns * per_word;
-  alignas(64) T wide_b[steps][columns];
-  alignas(64) T wide_a[Shape::rows][steps];
+  T wide_b[steps][columns];
+  T wide_a[rows][steps];
 #pragma clang loop unroll(full)
   for (int step = 0; step < steps; ++step) {
     const auto words = load<std::uint32_t, columns>(b.lane + (step / per_word * columns));
     store<T, columns>(wide_b[step], b_terms<Shape::b_format, columns>(words, step % per_word));
   }
 #pragma clang loop unroll(full)
-  for (int row = 0; row < Shape::rows; ++row) {
-    store<T, steps>(wide_a[row], a_terms<Shape>(a.lane + (row * (Shape::a_words / Shape::rows)),
+  for (int row = 0; row < rows; ++row) {
+    store<T, steps>(wide_a[row], a_terms<Shape>(a.lane + (row * (Shape::a_words / rows)),
                                                 std::make_integer_sequence<int, Shape::depth>{}));
   }
-  typename Shape::c_lanes result;
-  multiply_rows<Shape, 0>(result.lane, c.lane, wide_b, wide_a);
-  return result;
+  auto sums = pack<T, rows * columns>(unpack(c));
+  multiply_terms<rows, columns, steps>(sums.lane,
+                                       pack<T, steps * columns>(load<T, steps * columns>(wide_b)).lane,
+                                       pack<T, rows * steps>(load<T, rows * steps>(wide_a)).lane);
+  return pack<T, rows * columns>(unpack(sums));
 }
 
 /// A GPU's dpas is one call to this, so that the plugin can put a matrix instruction in its place.

@@ -72,6 +72,19 @@ LANEWISE_INLINE vec<T, N> safe_divisor(const vec<T, N>& dividend, const vec<T, N
 }
 
 template <binary_op Op, typename T, int N>
+LANEWISE_INLINE vec<T, N> extreme(const vec<T, N>& x, const vec<T, N>& y) {
+#ifdef __SSE2__
+  // Ordering the two zeros, which is not promised, would double the cost here.
+  if (!LANEWISE_ON_GPU) {
+    const vec<T, N> chosen = (Op == binary_op::min ? y < x : y > x) ? y : x;
+    return x == x ? chosen : y; // NOLINT(misc-redundant-expression): false for NaN
+  }
+#endif
+  return Op == binary_op::min ? __builtin_elementwise_minimumnum(x, y)
+                              : __builtin_elementwise_maximumnum(x, y);
+}
+
+template <binary_op Op, typename T, int N>
 LANEWISE_INLINE lanes<T, N> binary(const lanes<T, N>& a, const lanes<T, N>& b) {
   if constexpr (is_long<T, N>) {
     return by_chunks<T, chunk_length<T>>(LANEWISE_ON_CHUNKS(binary<Op>), a, b);
@@ -103,10 +116,8 @@ LANEWISE_INLINE lanes<T, N> binary(const lanes<T, N>& a, const lanes<T, N>& b) {
       return pack<T, N>(x << (y & last_bit));
     else if constexpr (Op == binary_op::shr)
       return pack<T, N>(x >> (y & last_bit));
-    else if constexpr (Op == binary_op::min && is_float<T>)
-      return pack<T, N>(__builtin_elementwise_minimumnum(x, y));
-    else if constexpr (Op == binary_op::max && is_float<T>)
-      return pack<T, N>(__builtin_elementwise_maximumnum(x, y));
+    else if constexpr (is_float<T>)
+      return pack<T, N>(extreme<Op, T, N>(x, y));
     else if constexpr (Op == binary_op::min)
       return pack<T, N>(__builtin_elementwise_min(x, y));
     else

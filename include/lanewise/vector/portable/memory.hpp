@@ -48,6 +48,19 @@ template <typename T, typename Update> LANEWISE_INLINE T exchange_loop(void* add
   }
 }
 
+/// What an update that does arithmetic computes.
+constexpr binary_op combination(atomic_op op) {
+  switch (op) {
+  case atomic_op::sub: return binary_op::sub;
+  case atomic_op::min: return binary_op::min;
+  case atomic_op::max: return binary_op::max;
+  case atomic_op::bit_and: return binary_op::bit_and;
+  case atomic_op::bit_or: return binary_op::bit_or;
+  case atomic_op::bit_xor: return binary_op::bit_xor;
+  default: return binary_op::add;
+  }
+}
+
 template <atomic_op Op, typename T> T atomic_element(void* address, T operand, T expected) {
   using bits = unsigned_of<sizeof(T)>;
   constexpr int order = __ATOMIC_RELAXED;
@@ -65,12 +78,8 @@ template <atomic_op Op, typename T> T atomic_element(void* address, T operand, T
       return matches;
     });
   } else if constexpr (is_float<T> || Op == atomic_op::min || Op == atomic_op::max) {
-    constexpr binary_op combine = Op == atomic_op::add   ? binary_op::add
-                                  : Op == atomic_op::sub ? binary_op::sub
-                                  : Op == atomic_op::min ? binary_op::min
-                                                         : binary_op::max;
     return exchange_loop<T>(address, [&](T& value) {
-      value = binary_element<combine>(value, operand);
+      value = binary_element<combination(Op)>(value, operand);
       return true;
     });
   } else {

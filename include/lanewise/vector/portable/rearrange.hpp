@@ -37,7 +37,7 @@ template <int N> std::uint64_t mask_bits(const mask<N>& chosen) {
 }
 
 /// For each lane, the number of true lanes before it.
-template <int N> lanes<std::uint32_t, N> rank(const mask<N>& chosen) {
+template <int N> LANEWISE_INLINE lanes<std::uint32_t, N> rank(const mask<N>& chosen) {
   lanes<std::uint32_t, N> result;
   std::uint32_t count = 0;
   for (int i = 0; i < N; ++i) {

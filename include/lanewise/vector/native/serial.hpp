@@ -1,0 +1,122 @@
+// portable/memory.hpp for a CPU, where one thread runs a whole work-group and takes the lanes in turn.
+#pragma once
+
+#include <lanewise/vector/native/elementwise.hpp>
+#include <lanewise/vector/native/rearrange.hpp>
+#include <lanewise/vector/portable/memory.hpp>
+
+#ifdef __SSE2__
+#include <lanewise/vector/native/x86/compress.hpp>
+#endif
+
+namespace lanewise::vector::native::serial {
+
+/// Usually known at compile time, which leaves no test for each lane.
+template <int N> LANEWISE_INLINE bool all_enabled(const mask<N>& enabled) {
+  return __builtin_reduce_and(unpack(enabled) != 0) != 0;
+}
+
+/// Whether the lanes address consecutive elements. Offsets that wrap round do not.
+template <typename T, typename Offset, int N> LANEWISE_INLINE bool is_run(const lanes<Offset, N>& offsets) {
+  constexpr Offset size = sizeof(T);
+  const Offset first = offsets.lane[0];
+  // Most that fail do so at their ends.
+  if (first > std::numeric_limits<Offset>::max() - (N * size) ||
+      offsets.lane[N - 1] != first + ((N - 1) * size))
+    return false;
+  return __builtin_reduce_or(unpack(offsets) ^ (first + (unpack(iota<Offset, N>()) * size))) == 0;
+}
+
+/// Moving lanes to scalar registers is the slow part of taking them in turn, so words go two at a time.
+template <typename Offset, int N>
+LANEWISE_INLINE Offset offset_at(const lanes<Offset, N>& offsets, int lane) {
+  if constexpr (sizeof(Offset) == 4 && N % 2 == 0)
+    return static_cast<Offset>(__builtin_bit_cast(vec<std::uint64_t, N / 2>, unpack(offsets))[lane / 2] >>
+                               (lane % 2 * 32));
+  else
+    return offsets.lane[lane];
+}
+
+/// Other lengths are left to the portable loops.
+template <int N> inline constexpr bool is_tuned = N % 8 == 0 && N <= 64;
+
+template <typename T, typename Offset, int N>
+LANEWISE_INLINE lanes<T, N> gather(const char* base, const lanes<Offset, N>& offsets, const mask<N>& enabled,
+                                   const lanes<T, N>& otherwise) {
+  if constexpr (is_tuned<N>) {
+    if (all_enabled(enabled)) {
+      if (is_run<T>(offsets)) return pack<T, N>(load<T, N>(portable::address_at(base, offsets.lane[0])));
+      // A vector load of elements that were stored one by one would wait for every store still in flight.
+      vec<T, N> result;
+#pragma clang loop unroll(full)
+      for (int i = 0; i < N; ++i)
+        result[i] = read_element<register_element<T>>(portable::address_at(base, offset_at(offsets, i)));
+      return pack<T, N>(result);
+    }
+  }
+  return portable::gather(base, offsets, enabled, otherwise);
+}
+
+template <typename T, typename Offset, int N>
+LANEWISE_INLINE void scatter(char* base, const lanes<Offset, N>& offsets, const mask<N>& enabled,
+                             const lanes<T, N>& values) {
+  if constexpr (is_tuned<N>) {
+    if (all_enabled(enabled) && is_run<T>(offsets))
+      return store<T, N>(portable::address_at(base, offsets.lane[0]), unpack(values));
+  }
+  portable::scatter(base, offsets, enabled, values);
+}
+
+/// Stores the enabled lanes side by side, and touches nothing past them.
+template <typename T, int N>
+LANEWISE_INLINE void compress_store(char* first, const mask<N>& enabled, const lanes<T, N>& values) {
+#ifdef __SSE2__
+  if constexpr (x86::can_compress<T, N>)
+    return x86::compress_store(first, native::mask_bits(enabled), values);
+#endif
+  // Storing every lane spares a branch that could not be predicted.
+  lanes<T, N> packed;
+  std::size_t count = 0;
+  for (int i = 0; i < N; ++i) {
+    packed.lane[count] = values.lane[i];
+    count += enabled.lane[i] != 0;
+  }
+  if (count != 0) __builtin_memcpy(first, packed.lane, count * sizeof(T));
+}
+
+template <atomic_op Op, typename T> LANEWISE_INLINE T updated(T old, T operand, T expected) {
+  using wide = portable::working_type<T>;
+  switch (Op) {
+  case atomic_op::load: return old;
+  case atomic_op::exchange: return operand;
+  case atomic_op::compare_exchange:
+    return convert_element<wide>(old) == convert_element<wide>(expected) ? operand : old;
+  default: return portable::binary_element<portable::combination(Op)>(old, operand);
+  }
+}
+
+/// `atomic` for memory that no other thread reaches, such as SLM.
+template <atomic_op Op, typename T, typename Offset, int N>
+LANEWISE_INLINE lanes<T, N> update(char* base, const lanes<Offset, N>& offsets, const mask<N>& enabled,
+                                   const lanes<T, N>& operand, const lanes<T, N>& expected) {
+  lanes<T, N> old{};
+  const auto update_lane = [&](int i, Offset offset, T source) LANEWISE_INLINE_LAMBDA {
+    char* const address = portable::address_at(base, offset);
+    old.lane[i] = read_element<T>(address);
+    write_element(address, 0, updated<Op>(old.lane[i], source, expected.lane[i]));
+  };
+  if constexpr (is_tuned<N> && std::is_integral_v<T>) {
+    // Counting is the commonest use, and then the operand is a constant.
+    if (all_enabled(enabled) && __builtin_reduce_or(unpack(operand) ^ operand.lane[0]) == 0) {
+#pragma clang loop unroll(full)
+      for (int i = 0; i < N; ++i) update_lane(i, offset_at(offsets, i), operand.lane[0]);
+      return old;
+    }
+  }
+  for (int i = 0; i < N; ++i) {
+    if (enabled.lane[i] != 0) update_lane(i, offsets.lane[i], operand.lane[i]);
+  }
+  return old;
+}
+
+} // namespace lanewise::vector::native::serial

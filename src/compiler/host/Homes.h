@@ -1,0 +1,12 @@
+#pragma once
+
+#include <llvm/IR/PassManager.h>
+
+namespace lanewise {
+
+/// Leaves long vectors in memory between the calls that take them by reference, as dpas does.
+struct HomeVectorsPass : llvm::PassInfoMixin<HomeVectorsPass> {
+  static llvm::PreservedAnalyses run(llvm::Function& F, llvm::FunctionAnalysisManager& Analyses);
+};
+
+} // namespace lanewise

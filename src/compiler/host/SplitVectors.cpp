@@ -1,0 +1,343 @@
+// LLVM's back ends do split long vectors, but one operation at a time: all of a + b, then all of its square,
+// so that every temporary goes through the stack. Here a piece of a result is made only when something asks
+// for it, which asks in turn for pieces of its operands. That takes each piece through the whole chain before
+// the next begins. Shuffles are never split: a request for lanes passes through them to their sources.
+//
+// Instructions only ever move later, and stay in their block. What is still owed is paid at the end of the
+// block, or before a write that might change what a delayed load reads.
+#include "compiler/host/SplitVectors.h"
+
+#include "compiler/host/Shuffles.h"
+#include "compiler/host/Widen.h"
+
+#include <llvm/ADT/PostOrderIterator.h>
+#include <llvm/Analysis/AliasAnalysis.h>
+#include <llvm/Analysis/TargetTransformInfo.h>
+#include <llvm/Analysis/VectorUtils.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/IntrinsicInst.h>
+#include <llvm/Transforms/Utils/Local.h>
+
+#include <map>
+
+using namespace llvm;
+
+namespace lanewise {
+namespace {
+
+/// Two registers to a piece give the processor two independent chains to overlap.
+constexpr unsigned RegistersPerPiece = 2;
+/// Bounds the recursion from a piece to its operands.
+constexpr unsigned MostOwed = 512;
+
+/// A split value. Its last piece may be short, and those not made yet are null.
+struct Pieces {
+  unsigned Lanes;
+  SmallVector<Value*> Made;
+};
+
+bool isElementwise(const Instruction& I) {
+  if (const auto* Call = dyn_cast<IntrinsicInst>(&I)) return isTriviallyVectorizable(Call->getIntrinsicID());
+  return isa<UnaryOperator, BinaryOperator, CastInst, CmpInst, SelectInst, FreezeInst>(I) ||
+         (isa<InsertElementInst>(I) && isa<ConstantInt>(I.getOperand(2)));
+}
+
+class Splitter {
+public:
+  Splitter(unsigned PieceBits, AAResults& Aliases) : PieceBits(PieceBits), Aliases(Aliases) {}
+
+  void run(Function& F) {
+    SmallVector<PHINode*> Phis;
+    for (BasicBlock* Block : ReversePostOrderTraversal(&F)) {
+      for (Instruction* I : to_vector(make_pointer_range(*Block))) {
+        Position = I;
+        if (auto* Phi = dyn_cast<PHINode>(I)) Phis.push_back(Phi);
+        visit(*I);
+      }
+    }
+    for (PHINode* Phi : Phis) connect(*Phi);
+    for (Instruction* I : Replaced) I->replaceAllUsesWith(PoisonValue::get(I->getType()));
+    for (Instruction* I : Replaced) I->eraseFromParent();
+    RecursivelyDeleteTriviallyDeadInstructionsPermissive(Created);
+  }
+
+private:
+  /// How many of the type's elements fit in a piece. Flags take their width from what they are used with.
+  unsigned lanesFor(Type* T) const {
+    const unsigned Bits = T->getScalarSizeInBits();
+    return lengthOf(T) != 0 && Bits >= 8 && Bits <= 64 && isPowerOf2_32(Bits) ? PieceBits / Bits : UINT_MAX;
+  }
+
+  bool isLong(Type* T) const { return lengthOf(T) > lanesFor(T); }
+
+  /// The lanes in each piece of the result, or 0 if the instruction is not to be split.
+  unsigned lanesFor(Instruction& I) const {
+    const unsigned Length = lengthOf(I.getType());
+    unsigned Lanes = lanesFor(I.getType());
+    const auto* Load = dyn_cast<LoadInst>(&I);
+    if (Length == 0) return 0;
+    if (isa<BitCastInst>(I) && lengthOf(I.getOperand(0)->getType()) != Length) {
+      if (lanesFor(I.getOperand(0)->getType()) == UINT_MAX) return 0;
+    } else if (isElementwise(I)) {
+      for (Value* Operand : I.operands()) Lanes = std::min(Lanes, lanesFor(Operand->getType()));
+      if (const auto First = Split.find(I.getOperand(0)); Lanes == UINT_MAX && First != Split.end())
+        Lanes = First->second.Lanes;
+    } else if (Load && Load->isSimple()) {
+      if (const unsigned Wanted = lanesForCasts(I); Wanted != 0 && Lanes != UINT_MAX)
+        Lanes = std::min(Lanes, Wanted);
+    } else if (!isa<PHINode, ShuffleVectorInst>(I)) {
+      return 0;
+    }
+    return Lanes < Length ? Lanes : 0;
+  }
+
+  /// If `V` is only ever extended, in runs of lanes, the size of those pieces: memory is the best place to
+  /// take them from. Otherwise 0.
+  unsigned lanesForCasts(Value& V) const {
+    unsigned Lanes = UINT_MAX;
+    for (User* U : V.users()) {
+      const auto* const Part = dyn_cast<ShuffleVectorInst>(U);
+      if (int First = 0; Part && Part->isExtractSubvectorMask(First))
+        Lanes = std::min(Lanes, lanesForCasts(*U));
+      else
+        Lanes = isa<ZExtInst, SExtInst, FPExtInst>(U) ? std::min(Lanes, lanesFor(U->getType())) : 0;
+    }
+    return Lanes;
+  }
+
+  void visit(Instruction& I) {
+    const auto IsSplit = [&](Value* V) { return Split.count(V) != 0; };
+    unsigned Lanes = lanesFor(I);
+    if (Lanes == 0 && isa<ShuffleVectorInst>(I) && any_of(I.operands(), IsSplit))
+      Lanes = lengthOf(I.getType());
+    if (Lanes != 0) return delay(I, Lanes);
+    if (isa<PHINode>(I)) return;
+
+    if (auto* Store = dyn_cast<StoreInst>(&I); Store && Store->isSimple() && isLong(Store->getAccessType()))
+      return splitStore(*Store);
+    if (auto* Extract = dyn_cast<ExtractElementInst>(&I); Extract && IsSplit(Extract->getVectorOperand()))
+      narrowExtract(*Extract);
+    for (Use& Operand : I.operands())
+      if (IsSplit(Operand)) Operand = whole(Operand);
+    if (I.isTerminator() || disturbsLoads(I)) settle();
+  }
+
+  void delay(Instruction& I, unsigned Lanes) {
+    Split[&I] = {Lanes, SmallVector<Value*>(divideCeil(lengthOf(I.getType()), Lanes))};
+    Replaced.push_back(&I);
+    const auto Escapes = [&](User* U) {
+      return isa<PHINode>(U) || cast<Instruction>(U)->getParent() != I.getParent();
+    };
+    if (isa<PHINode>(I)) {
+      for (unsigned Index = 0; Index < Split[&I].Made.size(); ++Index) piece(I, Index);
+    } else if (!isa<ShuffleVectorInst>(I) || any_of(I.users(), Escapes)) {
+      Owed.push_back(&I);
+      if (auto* Load = dyn_cast<LoadInst>(&I)) OwedLoads.push_back(Load);
+      if (Owed.size() == MostOwed) settle();
+    }
+  }
+
+  bool disturbsLoads(Instruction& I) {
+    if (!I.mayWriteToMemory()) return false;
+    erase_if(OwedLoads, [&](LoadInst* Load) { return !is_contained(Split[Load].Made, nullptr); });
+    return any_of(OwedLoads, [&](LoadInst* Load) {
+      return isModSet(Aliases.getModRefInfo(&I, MemoryLocation::get(Load)));
+    });
+  }
+
+  /// Makes all that is owed. The values advance side by side, as those in the same lanes tend to share
+  /// operands, and the latest goes first, as it asks for the others when it needs them.
+  void settle() {
+    std::size_t Steps = 0;
+    for (Instruction* I : Owed) Steps = std::max(Steps, Split[I].Made.size());
+    for (std::size_t Step = 0; Step < Steps; ++Step)
+      for (Instruction* I : reverse(Owed)) piece(*I, Step * Split[I].Made.size() / Steps);
+    Owed.clear();
+    OwedLoads.clear();
+  }
+
+  void splitStore(StoreInst& Store) {
+    Value* const Values = Store.getValueOperand();
+    const unsigned Length = lengthOf(Values->getType());
+    const auto Known = Split.find(Values);
+    const unsigned Lanes = Known != Split.end() ? Known->second.Lanes : lanesFor(Values->getType());
+    const auto PieceAt = [&](unsigned First) {
+      return slice(Values, First, std::min(Lanes, Length - First));
+    };
+    if (disturbsLoads(Store)) {
+      for (unsigned First = 0; First < Length; First += Lanes) PieceAt(First);
+      if (disturbsLoads(Store)) settle();
+    }
+    for (unsigned First = 0; First < Length; First += Lanes) {
+      Value* const Part = PieceAt(First);
+      auto* const Copy = cast<StoreInst>(Store.clone());
+      Copy->setOperand(0, Part);
+      insertAccess(*Copy, StoreInst::getPointerOperandIndex(), First);
+    }
+    Replaced.push_back(&Store);
+  }
+
+  void narrowExtract(ExtractElementInst& Extract) {
+    const auto* Index = dyn_cast<ConstantInt>(Extract.getIndexOperand());
+    if (!Index || Index->uge(lengthOf(Extract.getVectorOperandType()))) return;
+    const Lane Source = find(Extract.getVectorOperand(), Index->getZExtValue());
+    if (!Source.Vector) return;
+    Extract.setOperand(0, Source.Vector);
+    Extract.setOperand(1, ConstantInt::get(Type::getInt32Ty(Extract.getContext()), Source.Index));
+  }
+
+  void connect(PHINode& Phi) {
+    const auto Known = Split.find(&Phi);
+    for (unsigned Edge = 0; Edge < Phi.getNumIncomingValues(); ++Edge) {
+      BasicBlock* const From = Phi.getIncomingBlock(Edge);
+      Value* const Incoming = Phi.getIncomingValue(Edge);
+      // A block that is named twice must bring the same value both times.
+      const unsigned FirstEdge = Phi.getBasicBlockIndex(From);
+      Position = From->getTerminator();
+      if (Known == Split.end()) {
+        if (Split.count(Incoming)) Phi.setIncomingValueForBlock(From, whole(Incoming));
+        continue;
+      }
+      for (auto [Index, Made] : enumerate(Known->second.Made)) {
+        auto* const Part = cast<PHINode>(Made);
+        Part->addIncoming(FirstEdge < Edge
+                              ? Part->getIncomingValue(FirstEdge)
+                              : slice(Incoming, Index * Known->second.Lanes, lengthOf(Part->getType())),
+                          From);
+      }
+    }
+  }
+
+  /// Where a lane of `V` is to be had. Looking through another block's shuffle could draw it into a loop.
+  Lane find(Value* V, unsigned Index) {
+    for (;;) {
+      const auto Known = Split.find(V);
+      if (Known == Split.end()) return {V, Index};
+      const unsigned Lanes = Known->second.Lanes;
+      if (Value* Made = Known->second.Made[Index / Lanes]) return {Made, Index % Lanes};
+      auto* const Shuffle = dyn_cast<ShuffleVectorInst>(V);
+      if (!Shuffle) return {piece(*cast<Instruction>(V), Index / Lanes), Index % Lanes};
+      const Lane Source = sourceOf(*Shuffle, Index);
+      if (!Source.Vector) return Source;
+      V = Source.Vector;
+      Index = Source.Index;
+    }
+  }
+
+  Value* slice(Value* V, unsigned First, unsigned Count) {
+    if (const auto Known = Split.find(V); Known != Split.end() && !isa<ShuffleVectorInst>(V)) {
+      const unsigned Lanes = Known->second.Lanes;
+      if (First % Lanes == 0 && Count == Lanes) return piece(*cast<Instruction>(V), First / Lanes);
+    }
+    SmallVector<Lane, 64> Lanes;
+    for (unsigned Index = First; Index < First + Count; ++Index) Lanes.push_back(find(V, Index));
+    IRBuilder<> Builder(Position);
+    Value* const Result = assemble(Builder, V->getType()->getScalarType(), Lanes);
+    if (isa<Instruction>(Result)) Created.emplace_back(Result);
+    return Result;
+  }
+
+  Value* whole(Value* V) { return slice(V, 0, lengthOf(V->getType())); }
+
+  Value* piece(Instruction& I, unsigned Index) {
+    Pieces& Parts = Split[&I];
+    if (Parts.Made[Index]) return Parts.Made[Index];
+    const unsigned First = Index * Parts.Lanes;
+    const unsigned Count = std::min(Parts.Lanes, lengthOf(I.getType()) - First);
+    return Parts.Made[Index] = isa<ShuffleVectorInst>(I) ? slice(&I, First, Count) : make(I, First, Count);
+  }
+
+  Value* make(Instruction& I, unsigned First, unsigned Count) {
+    auto* const PartType = FixedVectorType::get(I.getType()->getScalarType(), Count);
+    if (isa<PHINode>(I)) return insert(PHINode::Create(PartType, I.getNumOperands()));
+
+    const unsigned Length = lengthOf(I.getType());
+    SmallVector<Value*> Operands(I.operands());
+    for (Value*& Operand : Operands) {
+      // Only a bit cast's operand differs in length.
+      if (const std::uint64_t Own = lengthOf(Operand->getType()))
+        Operand = slice(Operand, First * Own / Length, Count * Own / Length);
+    }
+    if (isa<InsertElementInst>(I)) {
+      const std::uint64_t Target = cast<ConstantInt>(Operands[2])->getLimitedValue();
+      if (Target < First || Target >= First + Count) return Operands[0];
+      Operands[2] = ConstantInt::get(Operands[2]->getType(), Target - First);
+    }
+    if (auto* Call = dyn_cast<IntrinsicInst>(&I)) {
+      Operands.pop_back();
+      CallInst* const Part =
+          IRBuilder<>(Position).CreateIntrinsic(PartType, Call->getIntrinsicID(), Operands);
+      Part->copyIRFlags(Call);
+      Part->setDebugLoc(Call->getDebugLoc());
+      return Created.emplace_back(Part);
+    }
+    Instruction* const Copy = I.clone();
+    Copy->mutateType(PartType);
+    for (auto [Index, Operand] : enumerate(Operands)) Copy->setOperand(Index, Operand);
+    return isa<LoadInst>(I) ? insertAccess(*Copy, LoadInst::getPointerOperandIndex(), First) : insert(Copy);
+  }
+
+  /// Moves a copy of a load or store on to lane `First`.
+  Value* insertAccess(Instruction& Copy, unsigned PointerIndex, unsigned First) {
+    const std::uint64_t Offset = std::uint64_t{First} * getLoadStoreType(&Copy)->getScalarSizeInBits() / 8;
+    IRBuilder<> Builder(Position);
+    Copy.setOperand(PointerIndex, Builder.CreateConstInBoundsGEP1_64(Builder.getInt8Ty(),
+                                                                     Copy.getOperand(PointerIndex), Offset));
+    setLoadStoreAlignment(&Copy, commonAlignment(getLoadStoreAlignment(&Copy), Offset));
+    Copy.setAAMetadata(Copy.getAAMetadata().shift(Offset));
+    return insert(&Copy);
+  }
+
+  Value* insert(Instruction* I) {
+    I->insertBefore(Position->getIterator());
+    return Created.emplace_back(I);
+  }
+
+  unsigned PieceBits;
+  AAResults& Aliases;
+  /// New instructions go before this one.
+  Instruction* Position = nullptr;
+  /// Its entries must stay put while others are added.
+  std::map<Value*, Pieces> Split;
+  SmallVector<Instruction*> Owed;
+  SmallVector<LoadInst*> OwedLoads;
+  SmallVector<Instruction*> Replaced;
+  SmallVector<WeakTrackingVH> Created;
+};
+
+/// Otherwise half of the accesses to spilled vectors may straddle two cache lines.
+void alignStack(Function& F, Align Register) {
+  if (F.getFnStackAlign().valueOrOne() < Register)
+    F.addFnAttr(Attribute::getWithStackAlignment(F.getContext(), Register));
+  for (Instruction& I : F.getEntryBlock()) {
+    auto* const Slot = dyn_cast<AllocaInst>(&I);
+    const auto Bytes = Slot ? Slot->getAllocationSize(F.getDataLayout()) : std::nullopt;
+    if (Bytes && Bytes->getKnownMinValue() >= Register.value())
+      Slot->setAlignment(std::max(Slot->getAlign(), Register));
+  }
+}
+
+} // namespace
+
+PreservedAnalyses SplitVectorsPass::run(Function& F, FunctionAnalysisManager& Analyses) {
+  const unsigned RegisterBits = Analyses.getResult<TargetIRAnalysis>(F)
+                                    .getRegisterBitWidth(TargetTransformInfo::RGK_FixedWidthVector)
+                                    .getFixedValue();
+  if (RegisterBits < 128) return PreservedAnalyses::all();
+  const unsigned PieceBits = RegistersPerPiece * RegisterBits;
+  const auto IsLong = [&](Instruction& I) {
+    return lengthOf(I.getType()) * I.getType()->getScalarSizeInBits() > PieceBits;
+  };
+  // There is no place in its own block to cut up the result of an invoke.
+  const auto IsLongInvoke = [&](Instruction& I) { return I.isTerminator() && IsLong(I); };
+  if (none_of(instructions(F), IsLong) || any_of(instructions(F), IsLongInvoke))
+    return PreservedAnalyses::all();
+  if (removeUnreachableBlocks(F)) Analyses.invalidate(F, PreservedAnalyses::none());
+  F.addFnAttr(HasLongVectors);
+  alignStack(F, Align(RegisterBits / 8));
+  extendBeforeUnpacking(F, PieceBits);
+  Splitter(PieceBits, Analyses.getResult<AAManager>(F)).run(F);
+  return PreservedAnalyses::none();
+}
+
+} // namespace lanewise

@@ -1,0 +1,131 @@
+// The plugin reorders operations on long vectors and leaves some in memory. Each program here is written
+// once, and must do the same with the native primitives, which the plugin changes, as with the portable
+// loops.
+#include "samples.hpp"
+
+namespace lanewise::vector::testing {
+namespace {
+
+using word = std::uint32_t;
+/// Not a whole number of pieces.
+constexpr int length = 120;
+using block = lanes<word, length>;
+using memory = lanes<word, 8 * length>;
+
+/// A stand-in for dpas: a call that takes its operands by reference.
+__attribute__((noinline)) void accumulate(word* __restrict sums, const word* terms) {
+  for (int i = 0; i < length; ++i) sums[i] = (3 * sums[i]) + terms[length - 1 - i];
+}
+
+#define LANEWISE_PRIMITIVES(space)                                                                           \
+  struct space##_primitives {                                                                                \
+    template <typename Region = line<length>, typename T = word>                                             \
+    static LANEWISE_INLINE auto read(const void* first) {                                                    \
+      return space::read_region<T, Region>(first);                                                           \
+    }                                                                                                        \
+    template <typename Region = line<length>, typename V>                                                    \
+    static LANEWISE_INLINE void write(void* first, const V& values) {                                        \
+      space::write_region<Region>(first, values);                                                            \
+    }                                                                                                        \
+    template <binary_op Op = binary_op::add, typename V>                                                     \
+    static LANEWISE_INLINE V combine(const V& a, const V& b) {                                               \
+      return space::binary<Op>(a, b);                                                                        \
+    }                                                                                                        \
+    template <typename V> static LANEWISE_INLINE block widen(const V& a) { return space::convert<word>(a); } \
+    static LANEWISE_INLINE block accumulated(const block& sums, const block& terms) {                        \
+      block result = read(sums.lane);                                                                        \
+      accumulate(result.lane, read(terms.lane).lane);                                                        \
+      return read(result.lane);                                                                              \
+    }                                                                                                        \
+  }
+LANEWISE_PRIMITIVES(native);
+LANEWISE_PRIMITIVES(portable);
+
+/// `program` gets the primitives, two pointers that may overlap, and a count from 0 to 3.
+template <typename Program> void check(const Program& program) {
+  for (int round = 0; round < rounds; ++round) {
+    memory tuned = random_lanes<word, 8 * length>();
+    memory oracle = tuned;
+    const auto first = random_bits() % length;
+    const auto second = random_bits() % (2 * std::size_t{length});
+    program(native_primitives{}, tuned.lane + first, tuned.lane + second, round % 4);
+    program(portable_primitives{}, oracle.lane + first, oracle.lane + second, round % 4);
+    expect_same(tuned, oracle, "memory afterwards");
+  }
+}
+
+TEST(LongVectors, LoadsComeBeforeWritesThatMayOverlap) {
+  check([](auto p, word* a, word* b, int /*count*/) {
+    const block early = p.read(a);
+    const block unused_yet = p.read(b + length);
+    p.write(b, p.combine(early, early));
+    a[length - 1] = 7;
+    p.write(a + 1, p.combine(early, unused_yet));
+  });
+}
+
+TEST(LongVectors, LanesMoveBetweenPieces) {
+  check([](auto p, word* a, word* b, int count) {
+    block x = p.combine(p.read(a), p.read(b));
+    p.template write<line<length / 3, 3>>(x.lane + 1, p.template read<line<length / 3, 2>>(x.lane + 5));
+    x.lane[17] = x.lane[101] + count;
+    p.write(a, p.combine(x, p.template read<region<10, 1, 12, 10>>(x.lane)));
+  });
+}
+
+TEST(LongVectors, FieldsAreUnpacked) {
+  check([](auto p, word* a, word* b, int /*count*/) {
+    const block bytes = p.widen(p.template read<line<length>, std::uint8_t>(a));
+    const block low = p.template combine<binary_op::bit_and>(bytes, broadcast<length>(15U));
+    const block high = p.template combine<binary_op::shr>(bytes, broadcast<length>(4U));
+    const block product = p.template combine<binary_op::mul>(low, high);
+    p.write(b, p.combine(p.read(b), p.widen(p.template read<line<length, 2>, std::uint16_t>(product.lane))));
+  });
+}
+
+TEST(LongVectors, ValuesCrossBranchesAndLoops) {
+  check([](auto p, word* a, word* b, int count) {
+    block older = p.read(a);
+    block newer = p.read(b);
+    for (int i = 0; i < count; ++i) {
+      const block sum = p.combine(older, newer);
+      older = newer;
+      newer = sum;
+      if (a[i] % 2 == 0) p.write(a + (i * length), older);
+    }
+    p.write(b, newer);
+  });
+}
+
+TEST(LongVectors, AccumulatorsGoRoundLoops) {
+  check([](auto p, word* a, word* b, int count) {
+    const block fixed = p.read(b);
+    for (int outer = 0; outer < 2; ++outer) {
+      block first = fixed;
+      block second = p.read(a);
+      for (int i = 0; i < count; ++i) {
+        const block terms = p.read(a + (i * length));
+        first = p.accumulated(p.accumulated(first, terms), fixed);
+        second = p.accumulated(second, terms);
+      }
+      p.write(b + (outer * length), p.combine(first, second));
+    }
+  });
+}
+
+TEST(LongVectors, AnAccumulatorThatIsStillWantedIsKept) {
+  check([](auto p, word* a, word* b, int count) {
+    const block start = p.accumulated(p.read(a), p.read(b));
+    block sums = p.read(b);
+    block before = start;
+    for (int i = 0; i < count; ++i) {
+      const block restarted = p.accumulated(start, sums);
+      before = sums;
+      sums = p.accumulated(sums, restarted);
+    }
+    p.write(a, p.combine(sums, before));
+  });
+}
+
+} // namespace
+} // namespace lanewise::vector::testing

@@ -1,0 +1,124 @@
+// The CPU's forms of scattered access give what the portable ones do, and touch no other memory.
+#include "samples.hpp"
+
+#include <lanewise/vector/native/serial.hpp>
+
+namespace lanewise::vector::testing {
+namespace {
+
+namespace serial = native::serial;
+
+/// Each round has its own density, from all lanes to none.
+template <int N> mask<N> mask_for(int round) {
+  const unsigned eighths = round % 2 == 0 ? 8 : round / 2 % 9;
+  mask<N> result;
+  for (std::uint16_t& lane : result.lane) lane = random_bits() % 8 < eighths ? 1U << (random_bits() % 16) : 0;
+  return result;
+}
+
+/// In turn: consecutive, consecutive but for one lane, and anywhere, with repeats. All are below element 2N.
+template <typename T, typename Offset, int N> lanes<Offset, N> offsets_for(int round) {
+  lanes<Offset, N> result;
+  const auto start = random_bits() % N;
+  for (int i = 0; i < N; ++i) result.lane[i] = (round % 3 == 2 ? random_bits() % N : start + i) * sizeof(T);
+  if (round % 3 == 1) result.lane[random_bits() % N] = 0;
+  return result;
+}
+
+template <typename T, int N> char* bytes_of(lanes<T, N>& memory) {
+  return reinterpret_cast<char*>(memory.lane);
+}
+
+template <typename T, typename Offset, int N> void check_gather_and_scatter() {
+  for (int round = 0; round < rounds; ++round) {
+    auto tuned = random_lanes<T, 2 * N>();
+    auto oracle = tuned;
+    const auto offsets = offsets_for<T, Offset, N>(round);
+    const auto enabled = mask_for<N>(round);
+    const auto values = random_lanes<T, N>();
+    expect_same(serial::gather(bytes_of(tuned), offsets, enabled, values),
+                portable::gather(bytes_of(oracle), offsets, enabled, values), __PRETTY_FUNCTION__);
+    serial::scatter(bytes_of(tuned), offsets, enabled, values);
+    portable::scatter(bytes_of(oracle), offsets, enabled, values);
+    expect_same(tuned, oracle, __PRETTY_FUNCTION__);
+  }
+}
+
+TEST(Serial, GatherAndScatter) {
+  check_gather_and_scatter<float, std::uint32_t, 32>();
+  check_gather_and_scatter<bf16, std::int32_t, 8>();
+  check_gather_and_scatter<double, std::uint64_t, 16>();
+  check_gather_and_scatter<std::int8_t, std::int64_t, 24>();
+  check_gather_and_scatter<float, std::uint32_t, 5>();
+}
+
+TEST(Serial, GatherKeepsTheSignOfOffsets) {
+  const auto memory = portable::iota<std::int32_t, 16>();
+  const lanes<std::int32_t, 8> offsets{{-4, -32, 0, -8, 28, -12, 4, -16}};
+  expect_same(serial::gather(reinterpret_cast<const char*>(memory.lane + 8), offsets,
+                             portable::broadcast<8>(std::uint16_t{1}), offsets),
+              {{7, 0, 8, 6, 15, 5, 9, 4}}, "negative offsets");
+}
+
+TEST(Serial, OffsetsThatWrapAreNoRun) {
+  EXPECT_TRUE(serial::is_run<float>(sequence<8>(0U, 4U)));
+  EXPECT_FALSE(serial::is_run<float>(sequence<8>(-16U, 4U)));
+}
+
+template <typename T, int N> void check_compress() {
+  constexpr int margin = 8;
+  for (int round = 0; round < 4 * rounds; ++round) {
+    auto tuned = random_lanes<T, N + (2 * margin)>();
+    auto oracle = tuned;
+    const auto enabled = mask_for<N>(round);
+    const auto values = random_lanes<T, N>();
+    serial::compress_store(bytes_of(tuned) + (margin * sizeof(T)), enabled, values);
+    for (int i = 0, next = margin; i < N; ++i) {
+      if (enabled.lane[i] != 0) oracle.lane[next++] = values.lane[i];
+    }
+    expect_same(tuned, oracle, __PRETTY_FUNCTION__);
+  }
+}
+
+TEST(Serial, CompressStore) {
+  check_compress<float, 8>();
+  check_compress<float, 32>();
+  check_compress<std::int32_t, 24>();
+  check_compress<std::uint32_t, 64>();
+  check_compress<double, 16>();
+  check_compress<f16, 32>();
+  check_compress<std::uint8_t, 7>();
+}
+
+template <atomic_op Op, typename T, int N> void check_update() {
+  for (int round = 0; round < rounds; ++round) {
+    auto tuned = random_lanes<T, 2 * N>();
+    auto oracle = tuned;
+    const auto offsets = offsets_for<T, std::uint32_t, N>(round);
+    const auto enabled = mask_for<N>(round);
+    const auto operand = round % 5 < 3 ? portable::broadcast<N>(random_element<T>()) : random_lanes<T, N>();
+    const auto expected = portable::gather(bytes_of(oracle), offsets, random_mask<N>(), operand);
+    expect_same(serial::update<Op>(bytes_of(tuned), offsets, enabled, operand, expected),
+                portable::atomic<Op>(bytes_of(oracle), offsets, enabled, operand, expected),
+                __PRETTY_FUNCTION__);
+    expect_same(tuned, oracle, __PRETTY_FUNCTION__);
+  }
+}
+
+TEST(Serial, Update) {
+  check_update<atomic_op::add, std::uint32_t, 32>();
+  check_update<atomic_op::add, float, 8>();
+  check_update<atomic_op::sub, std::int16_t, 8>();
+  check_update<atomic_op::min, std::int32_t, 8>();
+  check_update<atomic_op::max, f16, 3>();
+  check_update<atomic_op::bit_and, std::uint64_t, 8>();
+  check_update<atomic_op::bit_or, std::uint32_t, 1>();
+  check_update<atomic_op::bit_xor, std::uint32_t, 8>();
+  check_update<atomic_op::load, std::uint32_t, 8>();
+  check_update<atomic_op::exchange, double, 8>();
+  check_update<atomic_op::compare_exchange, std::int32_t, 8>();
+  check_update<atomic_op::compare_exchange, float, 8>();
+}
+
+} // namespace
+} // namespace lanewise::vector::testing
