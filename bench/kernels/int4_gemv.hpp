@@ -42,7 +42,7 @@ inline sycl::event int4_gemv(sycl::queue& queue, half* out, const std::uint8_t* 
     simd<half, item_rows> result;
 #pragma unroll
     for (int row = 0; row < item_rows; ++row) result[row] = esimd::reduce<float>(sums[row], std::plus<>());
-    block_store(out + first_row, result);
+    block_store(out + first_row, result, esimd::overaligned<sizeof result>);
   });
 }
 

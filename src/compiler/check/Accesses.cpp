@@ -32,6 +32,14 @@ bool computesWithDoubles(const Instruction& I) {
          (IsDouble(&I) || any_of(I.operand_values(), IsDouble));
 }
 
+/// The body of an ESIMD atomic, which the checker calls once it has checked the address.
+bool isCalledByChecker(const Function& F) {
+  return any_of(F.users(), [](const User* U) {
+    const auto* Call = dyn_cast<CallBase>(U);
+    return Call && Call->getCalledOperand()->getName() == "lanewise_check_lanes";
+  });
+}
+
 class Instrumenter {
 public:
   explicit Instrumenter(Function& F) : F(F), M(*F.getParent()), Dominators(F), B(F.getContext()) {}
@@ -133,7 +141,7 @@ private:
 
 PreservedAnalyses CheckAccessesPass::run(Module& M, ModuleAnalysisManager&) {
   for (Function* F : kernelCode(M)) {
-    Instrumenter(*F).run();
+    if (!isCalledByChecker(*F)) Instrumenter(*F).run();
     // What was inferred before the calls were added no longer holds.
     F->removeFnAttr(Attribute::Memory);
     // Or the linker could choose another file's copy, which only the host uses and so is not instrumented.

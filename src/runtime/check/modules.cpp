@@ -4,11 +4,18 @@
 #include "runtime/check/sites.hpp"
 #include "runtime/check/text.hpp"
 
+#include <lanewise/detail/config.hpp>
+
 #include <link.h>
 
 #include <algorithm>
 #include <cstring>
 #include <vector>
+
+using module_visitor = int (*)(dl_phdr_info*, std::size_t, void*);
+
+/// The library is linked with --wrap=dl_iterate_phdr.
+extern "C" LANEWISE_API int __real_dl_iterate_phdr(module_visitor visit, void* data);
 
 namespace lanewise::check {
 namespace {
@@ -23,13 +30,16 @@ module_list& modules() {
   return list;
 }
 
-/// The note is mode.hpp's.
-bool has_unchecked_note(const void* notes, std::size_t bytes) {
-  constexpr struct {
-    ElfW(Nhdr) header { 9, 0, 0 };
-    char name[12] = "Lanewise";
-  } unchecked;
-  return memmem(notes, bytes, &unchecked, sizeof unchecked) != nullptr;
+/// Looks for mode.hpp's note.
+bool has_code(const dl_phdr_info& module, bool checked) {
+  const struct {
+    ElfW(Nhdr) header;
+    char name[12];
+  } note{{9, 0, checked ? 1U : 0U}, "Lanewise"};
+  return std::any_of(module.dlpi_phdr, module.dlpi_phdr + module.dlpi_phnum, [&](const ElfW(Phdr)& segment) {
+    const auto* const start = reinterpret_cast<const void*>(module.dlpi_addr + segment.p_vaddr);
+    return segment.p_type == PT_NOTE && memmem(start, segment.p_memsz, &note, sizeof note) != nullptr;
+  });
 }
 
 int scan_module(dl_phdr_info* module, std::size_t /*size*/, void* /*data*/) {
@@ -38,19 +48,30 @@ int scan_module(dl_phdr_info* module, std::size_t /*size*/, void* /*data*/) {
     const std::uintptr_t start = module->dlpi_addr + segment.p_vaddr;
     if (segment.p_type == PT_GNU_RELRO || (segment.p_type == PT_LOAD && (segment.p_flags & PF_W) == 0))
       modules().constants.emplace_back(start, segment.p_memsz);
-    if (segment.p_type == PT_NOTE && has_unchecked_note(reinterpret_cast<void*>(start), segment.p_memsz))
+  }
+  if (has_code(*module, false))
       refuse(text(*module->dlpi_name == '\0' ? "the executable" : module->dlpi_name,
                   " has SYCL code that was built without --check, and other code with it: they would share "
                   "inline functions, so build all of it one way"));
-  }
   return 0;
 }
 
 } // namespace
 
+/// Shows libbacktrace the checked modules alone. It would read the debug information of every library, which
+/// for the C library takes more memory than most kernels.
+extern "C" int __wrap_dl_iterate_phdr(module_visitor visit, void* data) {
+  std::pair wrapped(visit, data);
+  const auto filter = [](dl_phdr_info* module, std::size_t size, void* state) {
+    const auto [visit, data] = *static_cast<decltype(wrapped)*>(state);
+    return has_code(*module, true) ? visit(module, size, data) : 0;
+  };
+  return __real_dl_iterate_phdr(filter, &wrapped);
+}
+
 void scan_modules() {
   unsigned long long changes = 0;
-  dl_iterate_phdr(
+  __real_dl_iterate_phdr(
       [](dl_phdr_info* first, std::size_t, void* result) {
         *static_cast<unsigned long long*>(result) = first->dlpi_adds + first->dlpi_subs;
         return 1;
@@ -58,7 +79,7 @@ void scan_modules() {
       &changes);
   if (changes == modules().changes) return;
   modules() = {changes, {}};
-  dl_iterate_phdr(scan_module, nullptr);
+  __real_dl_iterate_phdr(scan_module, nullptr);
   forget_addresses();
 }
 

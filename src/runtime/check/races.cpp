@@ -7,7 +7,7 @@
 namespace lanewise::check {
 namespace {
 
-bool launch_precedes(serial item) {
+[[gnu::noinline]] bool launch_precedes(serial item) {
   launch_state& launch = *running_launch;
   for (const auto& known : launch.verdicts)
     if (item - known.first < known.count) return known.precedes;
@@ -60,7 +60,7 @@ private:
   }
 
   /// Everything but atomics, which take a search.
-  bool follows_by_barriers(cell earlier) const {
+  [[gnu::always_inline]] bool follows_by_barriers(cell earlier) const {
     if (earlier.item() == item_.number || earlier.bits == 0) return true;
     if (is_of_group(earlier)) {
       const epoch bound = item_.known.clock ? (*item_.known.clock)[earlier.item() - item_.group->first] : 0;
@@ -84,7 +84,7 @@ private:
     return own_.how() == manner::atomic || other.how() == manner::atomic || !writes() || !other_writes;
   }
 
-  void compare(const plane& earlier, std::uint32_t begin, std::uint32_t end, bool other_writes) {
+  [[gnu::always_inline]] void compare(const plane& earlier, std::uint32_t begin, std::uint32_t end, bool other_writes) {
     std::uint64_t cleared = 0;
     earlier.look(begin, end, [&](cell other, std::uint32_t byte) {
       if (other.bits == cleared || race) return;
@@ -188,7 +188,8 @@ void pass_fence(item_state& item, std::uint32_t access) {
 
 void check_races(item_state& item, allocation* owner, std::uintptr_t address, std::size_t bytes,
                  std::uint32_t access, site_id site, int lane, std::uint32_t element_bytes) {
-  const bool synchronises = (access & (access::atomic | access::uncached)) != 0;
+  // While the group's barrier is the only fence, an atomic in SLM has nothing new to pass on.
+  const bool synchronises = (access & (access::atomic | access::uncached)) != 0 && (owner != nullptr || running_launch->synchronises_partly);
   if (synchronises && (access & access::reads) != 0)
     synchronise(item, address, bytes, access & ~access::writes);
 

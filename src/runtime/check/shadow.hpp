@@ -83,17 +83,21 @@ struct shadow_page {
 
 class shadow {
 public:
-  shadow_page& page(std::size_t index) {
-    if (index / chunk_pages >= chunks_.size()) chunks_.resize((index / chunk_pages) + 1);
-    auto& found = chunks_[index / chunk_pages];
-    if (!found) found = std::make_unique<chunk>();
-    return (*found)[index % chunk_pages];
+  [[gnu::always_inline]] shadow_page& page(std::size_t index) {
+    if (index / chunk_pages >= chunks_.size() || !chunks_[index / chunk_pages]) add_chunk(index / chunk_pages);
+    return (*chunks_[index / chunk_pages])[index % chunk_pages];
   }
   void clear() { chunks_ = decltype(chunks_)(); }
 
 private:
   static constexpr std::size_t chunk_pages = 32;
   using chunk = std::array<shadow_page, chunk_pages>;
+
+  [[gnu::noinline]] void add_chunk(std::size_t index) {
+    chunks_.resize(std::max(chunks_.size(), index + 1));
+    chunks_[index] = std::make_unique<chunk>();
+  }
+
   std::vector<std::unique_ptr<chunk>> chunks_;
 };
 
