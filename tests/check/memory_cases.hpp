@@ -144,6 +144,13 @@ CASE(block_store_promises_16_bytes) {
   });
 }
 
+CASE(misalignment_does_not_hide_an_overrun) {
+  auto* data = zeros<float>(queue, 16);
+  queue.single_task([=] {
+    block_store(data + faulty, floats(1)); // report usm-out-of-bounds: past // report block-misaligned: 16
+  });
+}
+
 CASE(misaligned_lane) {
   auto* data = zeros<float>(queue, 32);
   queue.single_task([=] {

@@ -33,7 +33,7 @@ def read_cases():
     for path in sorted(pathlib.Path(__file__).parent.glob("*_cases.hpp")):
         source = path.read_text()
         for case in re.finditer(r"^CASE\((\w+)\).*?^}", source, re.MULTILINE | re.DOTALL):
-            comments = re.finditer(r"// (report|note|env|plugin) ?(.*)", case[0])
+            comments = re.finditer(r"// (report|note|env|plugin) ?(.*?)(?= //|\n)", case[0])
             yield case[1], [(found[1], found[2], path.name, source.count("\n", 0, case.start() + found.start()) + 1)
                             for found in comments]
 
@@ -99,6 +99,11 @@ class Settings(unittest.TestCase):
         for ignored, status in [("usm-out-of-bounds", 0), ("slm-race,usm-out-of-bounds:fill_rows", 0),
                                 ("usm-out-of-bounds:rows", STATUS_AFTER_REPORTS), ("slm-race", STATUS_AFTER_REPORTS)]:
             self.assertEqual(run(OVERRUN, "faulty", LANEWISE_CHECK_IGNORE=ignored).returncode, status, ignored)
+
+    def test_ignored_host_pointers_are_followed(self):
+        followed = run("host_pointer", "faulty", LANEWISE_CHECK_IGNORE="host-pointer")
+        self.assertEqual(followed.returncode, 0)
+        self.assertIn("wrong result: host[0] == 0", followed.stderr)
 
     def test_stop(self):
         stopped = run("surface_limits", "faulty", LANEWISE_CHECK_STOP="1")

@@ -137,7 +137,8 @@ target shared_target(item_state& item, std::uintptr_t pointer) {
 
 target target_at(item_state& item, std::uintptr_t address, std::uint32_t access) {
   const target found = shared_target(item, address);
-  if (found.is_shared() || !is_unshared(item, address, access)) return found;
+  if (found.is_shared()) return found;
+  if (!is_unshared(item, address, access) && !running_launch->ignores(rule::host_pointer)) return found;
   return {target::unshared, rule::host_pointer, 0, ~std::size_t{0}, false};
 }
 
@@ -154,10 +155,9 @@ void touch(item_state& item, const target& where, std::uintptr_t address, std::s
   check_races(item, where.owner, address, bytes, access, site, lane, element_bytes);
 }
 
-bool reject(const target& where, std::uintptr_t address, std::size_t bytes, std::uint32_t access,
+void reject(const target& where, std::uintptr_t address, std::size_t bytes, std::uint32_t access,
             site_id site, int lane) {
   report(where.broken, site, [&] { return describe_rejection(where, address, bytes, access, lane); });
-  return where.what == target::host && running_launch->ignores(rule::host_pointer);
 }
 
 std::string describe(const allocation& memory) {
@@ -188,7 +188,7 @@ extern "C" void* lanewise_check_pointer(const void* origin, void* pointer, std::
     touch(*item, where, address, bytes, access, site, -1, 1);
     return pointer;
   }
-  if (reject(where, address, bytes, access, site, -1)) return pointer;
+  reject(where, address, bytes, access, site, -1);
   return std::memset(nowhere, 0, std::min(bytes, sizeof nowhere));
 }
 

@@ -10,7 +10,7 @@ struct target {
   enum kind : std::uint8_t {
     global,
     slm,
-    /// The work-item's own memory, or constants. It has no history.
+    /// The work-item's own memory, constants, or the host's if that rule is ignored. It has no history.
     unshared,
     /// The host's, which a kernel may not touch.
     host,
@@ -43,8 +43,8 @@ target whole_slm(item_state& item);
 void touch(item_state& item, const target& where, std::uintptr_t address, std::size_t bytes,
            std::uint32_t access, site_id site, int lane, std::uint32_t element_bytes);
 
-/// Reports an access that `where` does not hold. Returns true if it should be made all the same.
-bool reject(const target& where, std::uintptr_t address, std::size_t bytes, std::uint32_t access,
+/// Reports an access that `where` does not hold.
+void reject(const target& where, std::uintptr_t address, std::size_t bytes, std::uint32_t access,
             site_id site, int lane);
 
 /// Such as "a buffer of 64 bytes".

@@ -62,9 +62,11 @@ public:
            has_value(&what_.offset, sizeof what_.offset, takes_address, -1);
   }
 
-  /// Returns false if the access is to be left out.
-  bool is_aligned(std::uintptr_t at, rule broken, int lane) const {
+  /// Returns false if the `count` elements are to be left out.
+  bool is_aligned(std::uintptr_t at, std::uint32_t count, rule broken, int lane) {
     if ((at & (what_.alignment - 1)) == 0 || item_ == nullptr || running_launch->ignores(broken)) return true;
+    // One fault must not hide a worse one.
+    is_inside(at, lane, count);
     report(broken, site_, [&] {
       finding found{text("this ", action_name(access_), " promises an address that is a multiple of ",
                          what_.alignment, ", and its address is ", counted(at % what_.alignment, "byte"),
@@ -81,18 +83,10 @@ public:
 
   /// Moves `count` consecutive elements between memory and the values from `lane` on.
   void move(std::uintptr_t at, std::uint32_t lane, std::uint32_t count) {
-    if (!is_placed_) where_ = target_at(*item_, at, access_);
+    if (is_inside(at, lane, count)) return move_inside(at, lane, count);
     const std::uint32_t size = what_.element_bytes;
-    if (where_.holds(at, std::size_t{count} * size)) return move_inside(at, lane, count);
-
-    std::uint32_t inside = 0;
-    while (where_.holds(at + (inside * size), size)) ++inside;
-    const bool goes_ahead =
-        std::exchange(has_strayed_, true)
-            ? where_.what == target::host && running_launch->ignores(rule::host_pointer)
-            : reject(where_, at, count * size, access_, site_, static_cast<int>(lane + inside));
     for (std::uint32_t index = 0; index < count; ++index) {
-      if (goes_ahead || where_.holds(at + (index * size), size))
+      if (where_.holds(at + (index * size), size))
         move_inside(at + (index * size), lane + index, 1);
       else
         leave_out(lane + index);
@@ -124,6 +118,18 @@ private:
     where_.start = base;
     where_.bytes = what_.bytes;
     is_placed_ = true;
+  }
+
+  /// Only the operation's first stray access is reported.
+  bool is_inside(std::uintptr_t at, std::uint32_t lane, std::uint32_t count) {
+    if (!is_placed_) where_ = target_at(*item_, at, access_);
+    const std::size_t size = what_.element_bytes;
+    if (where_.holds(at, count * size)) return true;
+    std::uint32_t inside = 0;
+    while (where_.holds(at + (inside * size), size)) ++inside;
+    if (!std::exchange(has_strayed_, true))
+      reject(where_, at, count * size, access_, site_, static_cast<int>(lane + inside));
+    return false;
   }
 
   void move_inside(std::uintptr_t at, std::uint32_t lane, std::uint32_t count) {
@@ -259,7 +265,7 @@ void lanewise_check_block(const void* origin, const request* what) noexcept {
     require_feature(feature::lsc_512_bytes, block.site());
   const std::uintptr_t at = block.address(0);
   block.poll_if_waiting(at);
-  if (block.has_address() && block.is_aligned(at, rule::block_misaligned, 0))
+  if (block.has_address() && block.is_aligned(at, what->elements, rule::block_misaligned, 0))
     block.move(at, 0, what->elements);
 }
 
@@ -291,7 +297,7 @@ void lanewise_check_lanes(const void* origin, const request* what, const lane_ad
     const bool is_sound =
         has_base &&
         access.has_value(at->offsets + lane, sizeof *at->offsets, operation::takes_address, shown) &&
-        access.is_aligned(address, rule::element_misaligned, shown);
+        access.is_aligned(address, 1, rule::element_misaligned, shown);
     for (std::size_t k = 0; k < depth; ++k) {
       const std::uint32_t element = (k * at->count) + lane;
       if (!is_sound) {

@@ -36,7 +36,7 @@ bool has_code(const dl_phdr_info& module, bool checked) {
     ElfW(Nhdr) header;
     char name[12];
   } note{{9, 0, checked ? 1U : 0U}, "Lanewise"};
-  return std::any_of(module.dlpi_phdr, module.dlpi_phdr + module.dlpi_phnum, [&](const ElfW(Phdr)& segment) {
+  return std::any_of(module.dlpi_phdr, module.dlpi_phdr + module.dlpi_phnum, [&](const ElfW(Phdr) & segment) {
     const auto* const start = reinterpret_cast<const void*>(module.dlpi_addr + segment.p_vaddr);
     return segment.p_type == PT_NOTE && memmem(start, segment.p_memsz, &note, sizeof note) != nullptr;
   });
@@ -50,9 +50,9 @@ int scan_module(dl_phdr_info* module, std::size_t /*size*/, void* /*data*/) {
       modules().constants.emplace_back(start, segment.p_memsz);
   }
   if (has_code(*module, false))
-      refuse(text(*module->dlpi_name == '\0' ? "the executable" : module->dlpi_name,
-                  " has SYCL code that was built without --check, and other code with it: they would share "
-                  "inline functions, so build all of it one way"));
+    refuse(text(*module->dlpi_name == '\0' ? "the executable" : module->dlpi_name,
+                " has SYCL code that was built without --check, and other code with it: they would share "
+                "inline functions, so build all of it one way"));
   return 0;
 }
 

@@ -84,7 +84,8 @@ private:
     return own_.how() == manner::atomic || other.how() == manner::atomic || !writes() || !other_writes;
   }
 
-  [[gnu::always_inline]] void compare(const plane& earlier, std::uint32_t begin, std::uint32_t end, bool other_writes) {
+  [[gnu::always_inline]] void compare(const plane& earlier, std::uint32_t begin, std::uint32_t end,
+                                      bool other_writes) {
     std::uint64_t cleared = 0;
     earlier.look(begin, end, [&](cell other, std::uint32_t byte) {
       if (other.bits == cleared || race) return;
@@ -189,7 +190,8 @@ void pass_fence(item_state& item, std::uint32_t access) {
 void check_races(item_state& item, allocation* owner, std::uintptr_t address, std::size_t bytes,
                  std::uint32_t access, site_id site, int lane, std::uint32_t element_bytes) {
   // While the group's barrier is the only fence, an atomic in SLM has nothing new to pass on.
-  const bool synchronises = (access & (access::atomic | access::uncached)) != 0 && (owner != nullptr || running_launch->synchronises_partly);
+  const bool synchronises = (access & (access::atomic | access::uncached)) != 0 &&
+                            (owner != nullptr || running_launch->synchronises_partly);
   if (synchronises && (access & access::reads) != 0)
     synchronise(item, address, bytes, access & ~access::writes);
 

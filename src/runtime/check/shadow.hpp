@@ -84,7 +84,8 @@ struct shadow_page {
 class shadow {
 public:
   [[gnu::always_inline]] shadow_page& page(std::size_t index) {
-    if (index / chunk_pages >= chunks_.size() || !chunks_[index / chunk_pages]) add_chunk(index / chunk_pages);
+    if (index / chunk_pages >= chunks_.size() || !chunks_[index / chunk_pages])
+      add_chunk(index / chunk_pages);
     return (*chunks_[index / chunk_pages])[index % chunk_pages];
   }
   void clear() { chunks_ = decltype(chunks_)(); }
