@@ -23,7 +23,23 @@ add_library(lanewise_plugin MODULE
   ptx/Math.cpp
   ptx/Memory.cpp
   ptx/Target.cpp
-  ptx/ThreadState.cpp)
+  ptx/ThreadState.cpp
+  warp/Access.cpp
+  warp/ChooseLayouts.cpp
+  warp/Collectives.cpp
+  warp/Distribute.cpp
+  warp/LaneBuilder.cpp
+  warp/Layout.cpp
+  warp/Operations.cpp
+  warp/Ordering.cpp
+  warp/Promote.cpp
+  warp/Rearrange.cpp
+  warp/Simulate.cpp
+  warp/Specialise.cpp
+  warp/Support.cpp
+  warp/Tuning.cpp
+  warp/Views.cpp
+  warp/Warp.cpp)
 target_include_directories(lanewise_plugin PRIVATE "${PROJECT_SOURCE_DIR}/include" "${PROJECT_SOURCE_DIR}/src")
 target_link_libraries(lanewise_plugin PRIVATE lanewise_llvm ${CMAKE_DL_LIBS})
 # Nearly all of the plugin's time is spent inside libLLVM, so optimising it would only slow this build.

@@ -8,6 +8,7 @@
 #include "compiler/ptx/Libraries.h"
 #include "compiler/ptx/Passes.h"
 #include "compiler/ptx/Target.h"
+#include "compiler/warp/Warp.h"
 
 #include <llvm/Passes/PassBuilder.h>
 #include <llvm/Plugins/PassPlugin.h>
@@ -29,6 +30,9 @@ cl::opt<bool>
                         cl::desc("Without libdevice, fail kernels that need it only when they run"));
 cl::opt<bool> TuneForCpu("lanewise-tune-cpu", cl::init(true),
                          cl::desc("Run the CPU's passes on long vectors"));
+cl::opt<bool> BuildForWarps("lanewise-warp", cl::init(true),
+                            cl::desc("Also compile ESIMD kernels with a warp to each work-item"));
+cl::opt<bool> SimulateWarps("lanewise-simulate-warps", cl::desc("Run those forms on the CPU too, for tests"));
 cl::opt<bool> PrintStages("lanewise-print-stages", cl::desc("Print the GPU's IR after each stage"));
 
 class GpuCompilation {
@@ -38,13 +42,30 @@ public:
       : Target(Target), Kernels(Kernels), Marks(Marks), Image(Image), Origins(Host),
         Device(Target.createModule(Host)) {}
 
+  /// With one thread to each work-item.
   void run() {
-    extract();
+    extract(/*IsSpread=*/false);
     print("extraction");
     simplify();
     print("simplification");
-    // Here each kernel is inlined code on whole vectors, whose built-ins are still calls: the place for a
-    // pass that spreads a work-item over several threads.
+    finish();
+  }
+
+  /// With a warp to each, for the kernels that allow it. `run` has reported whatever no GPU can do.
+  std::vector<Kernel> spread(Module& Host) {
+    extract(/*IsSpread=*/true);
+    warp::flatten(*Device, Target);
+    print("flattening");
+    std::vector<Kernel> Forms = warp::spreadKernels(*Device, Target, Kernels);
+    print("distribution");
+    if (SimulateWarps) warp::simulateOnHost(Host, *Device, Kernels, Forms);
+    Kernels = Forms;
+    if (!Forms.empty()) finish();
+    return Forms;
+  }
+
+private:
+  void finish() {
     if (!lower()) return;
     // The launch's parameters and the thread's state dissolve only now that the built-ins have bodies.
     Target.optimise(*Device, "always-inline,globaldce,deadargelim,function(sroa,early-cse,instcombine<no-"
@@ -54,18 +75,18 @@ public:
     Image.Ptx = Target.emit(*Device);
   }
 
-private:
-  void extract() {
+  void extract(bool IsSpread) {
     SmallVector<Function*> Roots(Image.Exports.begin(), Image.Exports.end());
     for (const Kernel& K : Kernels) Roots.push_back(K.Root);
     cloneReachable(Roots, *Device, Origins, [&](Function& F) {
       // Whatever deletes code comes first, so that nothing in that code is objected to.
-      foldOnGpu(F, true);
+      keepGpuBranches(F, IsSpread);
       dropInstrumentation(F);
       lowerFailures(F, Origins);
       lowerLibraryCalls(F);
       markUnsupported(F, Origins);
       useNativeMath(F);
+      if (IsSpread) warp::prepareClone(F);
     });
     // Nothing else reaches the closure or the work-item, so a kernel's stores do not make it reload them.
     for (const Kernel& K : Kernels)
@@ -141,6 +162,15 @@ private:
   std::unique_ptr<Module> Device;
 };
 
+void savePtx(const GpuImage& Image, StringRef Suffix, LLVMContext& Context) {
+  if (PtxPath.empty() || Image.Ptx.empty()) return;
+  Error Problem = writeToOutput(PtxPath + Suffix.str(), [&](raw_ostream& File) {
+    File << Image.Ptx;
+    return Error::success();
+  });
+  if (Problem) Context.emitError("cannot save the PTX: " + toString(std::move(Problem)));
+}
+
 GpuImage compileForGpu(Module& Host, MutableArrayRef<Kernel> Kernels, const Annotations& Marks) {
   GpuImage Image;
   for (Function* F : Marks.External)
@@ -148,15 +178,18 @@ GpuImage compileForGpu(Module& Host, MutableArrayRef<Kernel> Kernels, const Anno
   if (Kernels.empty() && Image.Exports.empty()) return Image;
   if (const auto Target = PtxTarget::create(Host.getContext()))
     GpuCompilation(Host, *Target, Kernels, Marks, Image).run();
-
-  if (!PtxPath.empty() && !Image.Ptx.empty()) {
-    Error Problem = writeToOutput(PtxPath, [&](raw_ostream& File) {
-      File << Image.Ptx;
-      return Error::success();
-    });
-    if (Problem) Host.getContext().emitError("cannot save the PTX: " + toString(std::move(Problem)));
-  }
+  savePtx(Image, "", Host.getContext());
   return Image;
+}
+
+SpreadForms compileForWarps(Module& Host, ArrayRef<Kernel> Kernels, const Annotations& Marks) {
+  SpreadForms Spread;
+  std::vector<Kernel> Candidates = warp::findCandidates(Kernels);
+  if (Candidates.empty()) return Spread;
+  Spread.Forms = GpuCompilation(Host, *PtxTarget::create(Host.getContext()), Candidates, Marks, Spread.Image)
+                     .spread(Host);
+  savePtx(Spread.Image, ".warp", Host.getContext());
+  return Spread;
 }
 
 /// Runs first in clang's pipeline, on IR that is neither optimised for the host nor instrumented.
@@ -165,10 +198,12 @@ struct LanewisePass : PassInfoMixin<LanewisePass> {
     const Annotations Marks = takeAnnotations(M);
     std::vector<Kernel> Kernels = findKernels(M, Marks);
     const GpuImage Image = BuildForGpu ? compileForGpu(M, Kernels, Marks) : GpuImage();
+    const SpreadForms Spread =
+        BuildForWarps && !Image.Ptx.empty() ? compileForWarps(M, Kernels, Marks) : SpreadForms();
     // The GPU's copy has been taken, so the host's may now change.
     if (BuildChecked) markKernelCode(M, Kernels, Marks);
     lowerPrivateVariables(M, Marks);
-    emitDescriptors(M, Kernels, Image);
+    emitDescriptors(M, Kernels, Image, Spread);
     keepHostBranches(M);
     return PreservedAnalyses::none();
   }

@@ -3,7 +3,7 @@ set(flags --target=nvptx64-nvidia-cuda -march=sm_80 -Xclang -target-feature -Xcl
           -std=c++17 -O2 -ffreestanding -fconvergent-functions -fno-exceptions -nostdinc ${LANEWISE_WARNINGS}
           "-I${CMAKE_CURRENT_SOURCE_DIR}/freestanding" "-I${PROJECT_SOURCE_DIR}/include" "-I${PROJECT_SOURCE_DIR}/src")
 
-foreach(name barriers libc slm work_item)
+foreach(name barriers libc slm warp work_item)
   set(source "${CMAKE_CURRENT_SOURCE_DIR}/${name}.cpp")
   set(part "${CMAKE_CURRENT_BINARY_DIR}/${name}.bc")
   add_custom_command(OUTPUT "${part}"

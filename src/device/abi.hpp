@@ -16,7 +16,8 @@ struct failure {
 /// Every entry point's first parameter. The second is the closure.
 ///
 /// A block's x runs over one work-group's items and its y over consecutive groups. Groups that cooperate have
-/// a block each, whose dynamic shared memory holds the SLM, then the scratch, then the barriers.
+/// a block each, whose dynamic shared memory holds the SLM, the scratch, the barriers and each item's memory.
+/// When work-items have several lanes, x runs over the lanes of consecutive items, whatever their groups.
 struct launch {
   detail::launch_shape shape;
   /// The groups of this grid, in linear order. A launch past CUDA's limits takes several grids.
@@ -31,8 +32,11 @@ struct launch {
   std::uint32_t slm_bytes;
   std::uint32_t scratch_offset;
   std::uint32_t barriers_offset;
+  std::uint32_t item_memory_offset;
+  std::uint32_t item_memory_bytes;
 };
 
+inline constexpr std::uint32_t warp_size = 32;
 /// CUDA's limit on the size of a kernel's parameters.
 inline constexpr std::size_t max_parameter_bytes = 4096;
 /// `lanewise_slm_push` starts each block on a multiple of this.
@@ -64,6 +68,8 @@ struct thread {
   char* private_variables;
   /// The `gpu_needs` flags, as a constant wherever that is possible.
   std::uint32_t flags;
+  /// How many threads run the work-item: always a constant, unless it crosses into another file.
+  std::uint32_t lanes;
   std::uint32_t slm_top;
 };
 

@@ -4,11 +4,11 @@
 // built from shared memory instead. Spinning is safe: since sm_70 the threads of a warp make progress
 // independently.
 #include "device/device.hpp"
+#include "device/warp.hpp"
 
 namespace lanewise::gpu {
 namespace {
 
-constexpr std::uint32_t warp_size = 32;
 constexpr std::uint32_t has_returned = ~0U;
 
 enum role : std::uint32_t { both_roles, producer, consumer };
@@ -50,9 +50,13 @@ item_barrier_state& item_state(std::uint32_t item) {
 /// The form of the barrier that a diverged warp may use. It counts exited threads as arrived.
 void hardware_barrier() { __nvvm_barrier_sync(0); }
 
-void pause() {
-  if (load_acquire(group_state().failed) != 0) end_thread();
+/// Returns false if there is no point in waiting.
+bool pause() {
+  // One lane cannot end its work-item, so it stops waiting instead.
+  const bool failed = load_acquire(group_state().failed) != 0;
+  if (failed && lanes() == 1) end_thread();
   asm volatile("nanosleep.u32 20;");
+  return !failed;
 }
 
 void check_named_barrier(std::uint32_t id) {
@@ -72,8 +76,8 @@ std::uint32_t sub_group_lanes() {
 
 void open_barriers() {
   if (!needs(emulated_barriers)) return;
-  if (local_id() == 0) group_state() = {};
-  item_state(local_id()) = {};
+  if (thread_id() == 0) group_state() = {};
+  if (is_first_lane()) item_state(local_id()) = {};
   hardware_barrier();
 }
 
@@ -92,8 +96,12 @@ extern "C" {
 void lanewise_barrier() noexcept {
   // One work-item may use the whole barrier while another uses its halves.
   if (needs(lanewise::detail::gpu_needs::split_barriers)) {
-    lanewise_barrier_arrive();
-    lanewise_barrier_wait();
+    if (lanes() != 1) lanewise_warp_sync();
+    if (is_first_lane()) {
+      lanewise_barrier_arrive();
+      lanewise_barrier_wait();
+    }
+    if (lanes() != 1) lanewise_warp_sync();
   } else {
     hardware_barrier();
   }
@@ -108,7 +116,8 @@ void lanewise_barrier_wait() noexcept {
   const std::uint32_t mine = item_state(local_id()).arrivals;
 #pragma nounroll
   for (std::uint32_t other = 0; other != group_size(); ++other)
-    while (load_acquire(item_state(other).arrivals) < mine) pause();
+    while (load_acquire(item_state(other).arrivals) < mine && pause()) {
+    }
 }
 
 void lanewise_named_barrier_init(std::uint32_t count) noexcept {
@@ -137,7 +146,9 @@ void lanewise_named_barrier_signal(std::uint32_t id, std::uint32_t role, std::ui
 void lanewise_named_barrier_wait(std::uint32_t id) noexcept {
   check_named_barrier(id);
   const std::uint32_t signalled = item_state(local_id()).rounds[id];
-  while (__builtin_bit_cast(named_barrier, load_acquire(group_state().named[id])).round == signalled) pause();
+  while (__builtin_bit_cast(named_barrier, load_acquire(group_state().named[id])).round == signalled &&
+         pause()) {
+  }
 }
 
 void lanewise_sub_group_barrier() noexcept { __nvvm_bar_warp_sync(sub_group_lanes()); }

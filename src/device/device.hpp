@@ -12,8 +12,12 @@ namespace lanewise::gpu {
 
 inline bool needs(std::uint32_t flags) { return (lanewise_gpu_thread()->flags & flags) != 0; }
 inline const launch& this_launch() { return *lanewise_gpu_thread()->launch; }
-inline std::uint32_t local_id() { return __nvvm_read_ptx_sreg_tid_x(); }
-inline std::uint32_t group_size() { return __nvvm_read_ptx_sreg_ntid_x(); }
+inline std::uint32_t thread_id() { return __nvvm_read_ptx_sreg_tid_x(); }
+inline std::uint32_t lanes() { return lanewise_gpu_thread()->lanes; }
+/// The work-item's place in its block, and their number. A group that cooperates is the whole block.
+inline std::uint32_t local_id() { return thread_id() >> __builtin_ctz(lanes()); }
+inline std::uint32_t group_size() { return __nvvm_read_ptx_sreg_ntid_x() >> __builtin_ctz(lanes()); }
+inline bool is_first_lane() { return (thread_id() & (lanes() - 1)) == 0; }
 
 /// Called by all of a group's work-items as they start.
 void open_barriers();

@@ -1,5 +1,6 @@
 // A work-item's start and end, and its place in the launch.
 #include "device/device.hpp"
+#include "device/warp.hpp"
 
 namespace lanewise::gpu {
 namespace {
@@ -43,26 +44,42 @@ using namespace lanewise;
 extern "C" {
 
 /// Returns false for the spare threads of the last block.
-bool lanewise_gpu_enter(const gpu::launch& launch, std::uint32_t flags, char* private_variables) noexcept {
+bool lanewise_gpu_enter(const gpu::launch& launch, std::uint32_t flags, std::uint32_t lanes,
+                        char* private_variables) noexcept {
   gpu::thread& self = *lanewise_gpu_thread();
   self.launch = &launch;
   self.private_variables = private_variables;
   self.flags = (flags & detail::gpu_needs::imports) != 0 ? launch.linked_flags : flags;
+  self.lanes = lanes;
   self.slm_top = launch.local_accessor_bytes;
 
   std::uint64_t group = __nvvm_read_ptx_sreg_ctaid_x();
+  std::uint32_t local = gpu::local_id();
+  // The shuffle tells the driver's compiler that the lanes agree, and so never diverge.
+  if (lanes == gpu::warp_size) local = lanewise_warp_shuffle(local, 0);
   if (!gpu::needs(detail::gpu_needs::cooperates)) {
-    group = group * __nvvm_read_ptx_sreg_ntid_y() + __nvvm_read_ptx_sreg_tid_y();
+    if (lanes == 1) {
+      group = group * __nvvm_read_ptx_sreg_ntid_y() + __nvvm_read_ptx_sreg_tid_y();
+    } else {
+      const std::size_t (&sizes)[3] = launch.shape.group_size;
+      const auto items = static_cast<std::uint32_t>(sizes[0] * sizes[1] * sizes[2]);
+      const std::uint32_t item = static_cast<std::uint32_t>(group) * gpu::group_size() + local;
+      group = items == 1 ? item : item / items;
+      local = item - static_cast<std::uint32_t>(group) * items;
+    }
     if (launch.first_group + group >= launch.end_group) return false;
   }
   self.item.launch = &launch.shape;
   gpu::unflatten(launch.first_group + group, launch.shape.groups, self.item.group);
-  gpu::unflatten(gpu::local_id(), launch.shape.group_size, self.item.local);
+  gpu::unflatten(local, launch.shape.group_size, self.item.local);
   gpu::open_barriers();
   return true;
 }
 
-void lanewise_gpu_leave() noexcept { gpu::leave_barriers(false); }
+void lanewise_gpu_leave() noexcept {
+  if (gpu::lanes() != 1 && gpu::needs(gpu::emulated_barriers)) lanewise_warp_sync();
+  if (gpu::is_first_lane()) gpu::leave_barriers(false);
+}
 
 char* lanewise_gpu_private_variables() noexcept { return lanewise_gpu_thread()->private_variables; }
 

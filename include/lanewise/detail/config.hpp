@@ -36,6 +36,14 @@ extern "C" bool lanewise_on_gpu() noexcept;
 #define LANEWISE_ON_GPU false
 #endif
 
+/// The same for the GPU's second copy of an ESIMD kernel, in which a warp runs each work-item.
+#if defined(LANEWISE_GPU) && !defined(LANEWISE_PORTABLE)
+extern "C" bool lanewise_on_warp() noexcept;
+#define LANEWISE_ON_WARP lanewise_on_warp()
+#else
+#define LANEWISE_ON_WARP false
+#endif
+
 /// Leaves a mark for the plugin on a declaration: a text, and then any constants.
 #ifdef LANEWISE_PLUGIN
 #define LANEWISE_ANNOTATE(...) __attribute__((annotate(__VA_ARGS__)))

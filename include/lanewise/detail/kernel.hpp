@@ -99,6 +99,11 @@ struct compiled_kernel {
   /// Null when the kernel was built for the CPU alone.
   const gpu_image* image;
   const char* entry_name;
+  /// How many GPU threads run each work-item, and the shared memory that they need besides SLM.
+  std::uint32_t lanes = 1;
+  std::uint32_t item_memory_bytes = 0;
+  /// The next of the kernel's forms that have several lanes, which are listed best first.
+  const compiled_kernel* spread = nullptr;
 };
 
 /// The CPU back end's position in a run of work-groups.

@@ -35,8 +35,22 @@ LANEWISE_INLINE vector::lanes<T, N> load_block(const place<Space>& where, std::u
   char* const first = where.base + static_cast<std::ptrdiff_t>(offset);
   if constexpr (Space == space::buffer) {
     if (const std::size_t count = room<T>(where, offset); count < N) {
+      if (LANEWISE_ON_WARP) {
+        if constexpr (Terms::uncached) __atomic_thread_fence(__ATOMIC_ACQUIRE);
+        vector::lanes<T, N> result;
+        lanewise_whole_load_tile(&result, N, detail::warp_format<T>, first, 0, N, 0, 1, 0,
+                                 static_cast<int>(count));
+        return result;
+      }
       // A temporary takes the call's result, so that the usual path can stay in registers.
       return vector::slice<N>(load_partly<T, N>(first, count), 0);
+    }
+  }
+  if constexpr (Terms::uncached) {
+    if (LANEWISE_ON_WARP) {
+      vector::lanes<T, N> result;
+      lanewise_whole_load_uncached(&result, N, detail::warp_format<T>, first);
+      return result;
     }
   }
   return vector::read_region<T, vector::line<N>>(first);
@@ -50,7 +64,11 @@ LANEWISE_INLINE void store_block(const place<Space>& where, std::uint64_t offset
   char* const first = where.base + static_cast<std::ptrdiff_t>(offset);
   if constexpr (Space == space::buffer) {
     if (const std::size_t count = room<T>(where, offset); count < N) {
-      store_partly(first, count, vector::slice<N>(values, 0));
+      if (LANEWISE_ON_WARP)
+        lanewise_whole_store_tile(&values, N, detail::warp_format<T>, first, 0, N, 0, 1, 0,
+                                  static_cast<int>(count));
+      else
+        store_partly(first, count, vector::slice<N>(values, 0));
       return;
     }
   }

@@ -54,11 +54,12 @@ LANEWISE_INLINE void may_be_spinning() {
   if (!LANEWISE_ON_GPU) lanewise_take_turns();
 }
 
-/// Programs spin on uncached loads to wait for other groups, so each one must really go to memory.
+/// Programs spin on uncached loads to wait for other groups, so each one must really go to memory. A
+/// warp has loads that do.
 template <typename Terms> LANEWISE_INLINE void before_load() {
   if constexpr (Terms::uncached) {
     may_be_spinning();
-    __atomic_thread_fence(__ATOMIC_ACQUIRE);
+    if (!LANEWISE_ON_WARP) __atomic_thread_fence(__ATOMIC_ACQUIRE);
   }
 }
 

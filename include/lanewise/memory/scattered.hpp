@@ -49,6 +49,20 @@ LANEWISE_INLINE auto resolve(const place<Space>& where, const addresses<Offset, 
   }
 }
 
+template <typename Terms, typename T, typename Offset, int N>
+LANEWISE_INLINE vector::lanes<T, N> gather_resolved(const resolved<Offset, N>& from,
+                                                    const vector::lanes<T, N>& otherwise) {
+  if constexpr (Terms::uncached) {
+    if (LANEWISE_ON_WARP) {
+      vector::lanes<T, N> result = otherwise;
+      lanewise_whole_gather(&result, N, detail::warp_format<T>, from.base,
+                            vector::convert<std::int64_t>(from.offsets).lane, &from.enabled, 1);
+      return result;
+    }
+  }
+  return vector::gather(from.base, from.offsets, from.enabled, otherwise);
+}
+
 /// One element from each address, `skip` bytes on. Disabled lanes take `otherwise`.
 template <typename Terms, space Space, typename T, typename Offset, int N>
 LANEWISE_INLINE vector::lanes<T, N> gather_element(const place<Space>& where, const addresses<Offset, N>& at,
@@ -65,9 +79,9 @@ LANEWISE_INLINE vector::lanes<T, N> gather_element(const place<Space>& where, co
 #endif
   if constexpr (Space == space::buffer) {
     const auto zero_beyond = vector::blend(at.enabled, vector::lanes<T, N>{}, otherwise);
-    return vector::gather(target.base, target.offsets, target.enabled, zero_beyond);
+    return gather_resolved<Terms>(target, zero_beyond);
   } else {
-    return vector::gather(target.base, target.offsets, target.enabled, otherwise);
+    return gather_resolved<Terms>(target, otherwise);
   }
 }
 
@@ -134,6 +148,7 @@ LANEWISE_INLINE addresses<std::uint32_t, N> packed_addresses(const vector::mask<
 /// A hint: the bytes need not exist.
 template <space Space, typename Offset, int N>
 LANEWISE_INLINE void prefetch(const place<Space>& where, const addresses<Offset, N>& at) {
+  if (LANEWISE_ON_WARP) return;
   const char* const base = vector::portable::address_at(where.base, at.start);
   for (int i = 0; i < N; ++i) {
     if (at.enabled.lane[i] != 0) __builtin_prefetch(vector::portable::address_at(base, at.offsets.lane[i]));

@@ -32,6 +32,10 @@ struct tile {
            top + rows <= height;
   }
 
+  /// Where a row or a column of the surface falls in the rectangle. If it wraps, the two do not meet.
+  LANEWISE_INLINE int row_at(std::uint32_t row) const { return static_cast<int>(row - y); }
+  LANEWISE_INLINE int column_at(std::uint32_t column) const { return static_cast<int>(column - x); }
+
   template <typename T> LANEWISE_INLINE char* address(int column, int row) const {
     return base + ((std::int64_t{y} + row) * pitch) + ((std::int64_t{x} + column) * std::int64_t{sizeof(T)});
   }
@@ -64,6 +68,13 @@ template <typename T, int Width, int Height>
 LANEWISE_INLINE vector::lanes<T, Width * Height> load_tile(const tile& from) {
   if constexpr (check::enabled)
     return check::tile<Width>(check::access::reads, from, vector::broadcast<Width * Height>(T{}));
+  if (LANEWISE_ON_WARP) {
+    vector::lanes<T, Width * Height> result;
+    lanewise_whole_load_tile(&result, Width * Height, detail::warp_format<T>, from.address<T>(0, 0),
+                             from.pitch, Width, from.row_at(0), from.row_at(from.height), from.column_at(0),
+                             from.column_at(from.width / sizeof(T)));
+    return result;
+  }
   if (!from.holds<T>(0, 0, Width, Height)) {
     return vector::slice<Width * Height>(load_tile_at_edge<T, Width, Height>(from), 0);
   }
@@ -77,6 +88,12 @@ LANEWISE_INLINE vector::lanes<T, Width * Height> load_tile(const tile& from) {
 template <int Width, typename T, int N>
 LANEWISE_INLINE void store_tile(const tile& to, const vector::lanes<T, N>& values) {
   if constexpr (check::enabled) return void(check::tile<Width>(check::access::writes, to, values));
+  if (LANEWISE_ON_WARP) {
+    lanewise_whole_store_tile(&values, N, detail::warp_format<T>, to.address<T>(0, 0), to.pitch, Width,
+                              to.row_at(0), to.row_at(to.height), to.column_at(0),
+                              to.column_at(to.width / sizeof(T)));
+    return;
+  }
   if (!to.holds<T>(0, 0, Width, N / Width)) {
     store_tile_at_edge<Width>(to, vector::slice<N>(values, 0));
     return;
@@ -88,6 +105,7 @@ LANEWISE_INLINE void store_tile(const tile& to, const vector::lanes<T, N>& value
 }
 
 template <typename T, int Width, int Height> LANEWISE_INLINE void prefetch_tile(const tile& from) {
+  if (LANEWISE_ON_WARP) return;
   for (int row = 0; row < Height; ++row) {
     if (from.holds<T>(0, row)) prefetch_block(place_of(from.address<T>(0, row)), 0, Width * sizeof(T));
   }

@@ -68,6 +68,15 @@ template <binary_op Op, typename T, int N> LANEWISE_INLINE auto fold(const lanes
 
 /// Folds by halves, as Intel GPUs do, which fixes how a floating-point result is rounded.
 template <binary_op Op, typename T, int N> LANEWISE_INLINE T reduce(const lanes<T, N>& a) {
+  if constexpr (N > 1 && is_power_of_two(N) && !std::is_enum_v<T> &&
+                (Op == binary_op::add || Op == binary_op::mul || Op >= binary_op::min)) {
+    if (LANEWISE_ON_WARP) {
+      T result;
+      lanewise_whole_reduce(&result, N, detail::warp_format<T>, &a, static_cast<int>(Op),
+                            std::is_signed_v<T>);
+      return result;
+    }
+  }
   if constexpr (N == 1)
     return a.lane[0];
   else

@@ -4,6 +4,7 @@
 // results. What is built from other primitives, and so is written once, is in composite.hpp.
 #pragma once
 
+#include <lanewise/detail/warp.hpp>
 #include <lanewise/vector/portable/dot.hpp>
 #include <lanewise/vector/portable/dpas.hpp>
 #include <lanewise/vector/portable/elementwise.hpp>
@@ -24,14 +25,12 @@ using namespace portable;
 #include <lanewise/vector/native/dot.hpp>
 #include <lanewise/vector/native/dpas.hpp>
 #include <lanewise/vector/native/elementwise.hpp>
+#include <lanewise/vector/native/memory.hpp>
 #include <lanewise/vector/native/rearrange.hpp>
 #pragma clang diagnostic pop
 
 namespace lanewise::vector {
 using namespace native;
-using portable::atomic;
-using portable::gather;
-using portable::scatter;
 } // namespace lanewise::vector
 
 #endif

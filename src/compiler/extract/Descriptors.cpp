@@ -38,11 +38,12 @@ public:
     return Result;
   }
 
-  Constant* kernel(const Kernel& K, Constant* Image) {
+  Constant* kernel(const Kernel& K, Constant* Image, Constant* Next) {
     const detail::compiled_kernel& Facts = K.Facts;
     return global(record({B.getInt32(Facts.flags), B.getInt32(Facts.sub_group_size),
                           ConstantDataArray::get(M.getContext(), Facts.group_size), needs(Facts.gpu), Image,
-                          Image->isNullValue() ? null() : string(K.EntryName)}),
+                          Image->isNullValue() ? null() : string(K.EntryName), B.getInt32(Facts.lanes),
+                          B.getInt32(Facts.item_memory_bytes), Next ? Next : null()}),
                   "lanewise.kernel");
   }
 
@@ -82,11 +83,17 @@ private:
 
 } // namespace
 
-void emitDescriptors(Module& M, ArrayRef<Kernel> Kernels, const GpuImage& Image) {
+void emitDescriptors(Module& M, ArrayRef<Kernel> Kernels, const GpuImage& Image, const SpreadForms& Spread) {
   Emitter Emit(M);
   Constant* EmittedImage = Emit.image(Image);
+  Constant* SpreadImage = Emit.image(Spread.Image);
+  DenseMap<const CallBase*, Constant*> BestForm;
+  for (const Kernel& Form : reverse(Spread.Forms)) {
+    Constant*& Best = BestForm[Form.Markers.front()];
+    Best = Emit.kernel(Form, SpreadImage, Best);
+  }
   for (const Kernel& K : Kernels) {
-    Constant* Descriptor = Emit.kernel(K, EmittedImage);
+    Constant* Descriptor = Emit.kernel(K, EmittedImage, BestForm.lookup(K.Markers.front()));
     for (CallBase* Marker : K.Markers) {
       Marker->replaceAllUsesWith(Descriptor);
       Marker->eraseFromParent();

@@ -19,7 +19,14 @@ struct GpuImage {
   detail::gpu_needs ExportedNeeds{};
 };
 
+/// The forms of the kernels that have several lanes. They share an image, and each has its kernel's markers.
+struct SpreadForms {
+  std::vector<Kernel> Forms;
+  GpuImage Image;
+};
+
 /// Emits the structures of <lanewise/detail/kernel.hpp> and puts their addresses in place of the markers.
-void emitDescriptors(llvm::Module& M, llvm::ArrayRef<Kernel> Kernels, const GpuImage& Image);
+void emitDescriptors(llvm::Module& M, llvm::ArrayRef<Kernel> Kernels, const GpuImage& Image,
+                     const SpreadForms& Spread);
 
 } // namespace lanewise

@@ -10,10 +10,13 @@ using namespace llvm;
 
 namespace lanewise {
 
-constexpr StringLiteral OnGpu = "lanewise_on_gpu";
+namespace {
 
-void foldOnGpu(Function& F, bool Answer) {
-  const Function* Question = F.getParent()->getFunction(OnGpu);
+constexpr StringLiteral OnGpu = "lanewise_on_gpu";
+constexpr StringLiteral OnWarp = "lanewise_on_warp";
+
+void fold(Function& F, StringRef Name, bool Answer) {
+  const Function* Question = F.getParent()->getFunction(Name);
   SmallVector<CallInst*> Calls;
   for (Instruction& I : instructions(F))
     if (auto* Call = dyn_cast<CallInst>(&I); Call && Call->getCalledOperand() == Question)
@@ -27,13 +30,22 @@ void foldOnGpu(Function& F, bool Answer) {
   if (!Calls.empty()) removeUnreachableBlocks(F);
 }
 
+} // namespace
+
+void keepGpuBranches(Function& F, bool IsSpread) {
+  fold(F, OnGpu, true);
+  fold(F, OnWarp, IsSpread);
+}
+
 void keepHostBranches(Module& M) {
-  Function* Question = M.getFunction(OnGpu);
-  if (!Question) return;
-  SetVector<Function*> Askers;
-  for (User* U : Question->users())
-    if (auto* Call = dyn_cast<CallInst>(U)) Askers.insert(Call->getFunction());
-  for (Function* F : Askers) foldOnGpu(*F, false);
+  for (const StringRef Name : {OnGpu, OnWarp}) {
+    Function* Question = M.getFunction(Name);
+    if (!Question) continue;
+    SetVector<Function*> Askers;
+    for (User* U : Question->users())
+      if (auto* Call = dyn_cast<CallInst>(U)) Askers.insert(Call->getFunction());
+    for (Function* F : Askers) fold(*F, Name, false);
+  }
 }
 
 void redirectUses(GlobalVariable& Variable, function_ref<Value*(BasicBlock::iterator)> AddressIn) {

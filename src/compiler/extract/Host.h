@@ -5,8 +5,8 @@
 
 namespace lanewise {
 
-/// Answers the calls of `lanewise_on_gpu` in `F` and deletes the branches not taken.
-void foldOnGpu(llvm::Function& F, bool Answer);
+/// Answers the calls of `lanewise_on_gpu` and `lanewise_on_warp` in `F`, and deletes the branches not taken.
+void keepGpuBranches(llvm::Function& F, bool IsSpread);
 
 /// Answers "no" throughout the host's module.
 void keepHostBranches(llvm::Module& M);

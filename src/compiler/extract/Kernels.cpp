@@ -15,7 +15,10 @@ namespace {
 void describe(Kernel& K, const Annotations& Marks, ReachCache& Reach) {
   detail::compiled_kernel& Facts = K.Facts;
   for (GlobalValue* Global : Reach.from(K.Root)) {
-    if (Marks.Esimd.contains(Global)) Facts.flags |= detail::compiled_kernel::esimd;
+    if (Marks.Esimd.contains(Global) && !K.EsimdBody) {
+      K.EsimdBody = cast<Function>(Global);
+      Facts.flags |= detail::compiled_kernel::esimd;
+    }
     const bool IsImport = Global->isDeclaration() && Marks.External.contains(dyn_cast<Function>(Global));
     if (IsImport || Marks.Private.contains(dyn_cast<GlobalVariable>(Global)))
       Facts.flags |= detail::compiled_kernel::private_variables;

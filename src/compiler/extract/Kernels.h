@@ -13,6 +13,8 @@ namespace lanewise {
 struct Kernel {
   /// The host's `item_function`.
   llvm::Function* Root = nullptr;
+  /// The nearest function that it reaches that is marked as ESIMD, if any.
+  const llvm::Function* EsimdBody = nullptr;
   /// The calls of `lanewise_compiled_kernel` that name it.
   llvm::SmallVector<llvm::CallBase*, 1> Markers;
   uint64_t ClosureBytes = 0;

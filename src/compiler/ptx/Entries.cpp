@@ -1,5 +1,5 @@
 // Expects inlined code in which the built-ins are still calls, which is when their use is easiest to read.
-// Leaves one entry point for each kernel, in which one CUDA thread runs one work-item:
+// Leaves one entry point for each kernel, in which a CUDA thread runs a work-item or one lane of it:
 //
 //     entry(launch, closure) { if (lanewise_gpu_enter(launch, ...)) { root(closure, item);
 //     lanewise_gpu_leave(); } }
@@ -24,17 +24,6 @@ constexpr uint64_t SpareStackBytes = 8192;
 /// CUDA's limit on a thread's local memory.
 constexpr uint64_t MaxStackBytes = 512 * 1024;
 constexpr Align MaxParameterAlignment = Align::Constant<64>();
-
-uint32_t flagsOfBuiltin(StringRef Name) {
-  return StringSwitch<uint32_t>(Name)
-      .Case("lanewise_group_scratch", Needs::cooperates | Needs::group_scratch)
-      .Case("lanewise_barrier", Needs::cooperates)
-      .StartsWith("lanewise_barrier_", Needs::cooperates | Needs::split_barriers)
-      .StartsWith("lanewise_named_barrier_", Needs::cooperates | Needs::named_barriers)
-      .StartsWith("lanewise_slm_", Needs::cooperates)
-      .StartsWith("lanewise_sub_group_", Needs::cooperates)
-      .Default(0);
-}
 
 /// Adds up what a set of functions asks for. Every `slm_allocator` is taken to be live at once.
 struct Demand {
@@ -115,8 +104,9 @@ public:
     Function& Entry = declareEntry(K, Root);
     B.SetInsertPoint(BasicBlock::Create(B.getContext(), "", &Entry));
     Value* Variables = initialisePrivateVariables(Reached);
-    Value* HasWork = callByName(B, "lanewise_gpu_enter", B.getInt1Ty(),
-                                {Entry.getArg(0), B.getInt32(K.Facts.gpu.flags), Variables});
+    Value* HasWork =
+        callByName(B, "lanewise_gpu_enter", B.getInt1Ty(),
+                   {Entry.getArg(0), B.getInt32(K.Facts.gpu.flags), B.getInt32(K.Facts.lanes), Variables});
     auto* Work = BasicBlock::Create(B.getContext(), "", &Entry);
     auto* Done = BasicBlock::Create(B.getContext(), "", &Entry);
     B.CreateCondBr(HasWork, Work, Done);
@@ -159,7 +149,7 @@ private:
                       [&](const Function* Import) { return Import->getName() == Global->getName(); }))
         Result.flags |= Needs::imports;
       else
-        Result.flags |= flagsOfBuiltin(Global->getName());
+        Result.flags |= needsOfBuiltin(Global->getName());
     }
     Result.slm_bytes = std::min<uint64_t>(Sum.InitBytes + Sum.PushedBytes, detail::max_slm_bytes);
     if (Sum.HidesDepth || IsLinked || (Result.flags & Needs::imports))
@@ -215,6 +205,17 @@ private:
 };
 
 } // namespace
+
+uint32_t needsOfBuiltin(StringRef Name) {
+  return StringSwitch<uint32_t>(Name)
+      .Case("lanewise_group_scratch", Needs::cooperates | Needs::group_scratch)
+      .Case("lanewise_barrier", Needs::cooperates)
+      .StartsWith("lanewise_barrier_", Needs::cooperates | Needs::split_barriers)
+      .StartsWith("lanewise_named_barrier_", Needs::cooperates | Needs::named_barriers)
+      .StartsWith("lanewise_slm_", Needs::cooperates)
+      .StartsWith("lanewise_sub_group_", Needs::cooperates)
+      .Default(0);
+}
 
 void buildEntries(Module& Device, MutableArrayRef<Kernel> Kernels, const Annotations& Marks,
                   GpuImage& Image) {

@@ -82,6 +82,8 @@ void lowerMemoryOperations(llvm::Function& F);
 
 // Entries.cpp
 
+/// The `gpu_needs` flags that a call of this function implies.
+uint32_t needsOfBuiltin(llvm::StringRef Name);
 /// Works out what each kernel needs from its launch, and gives it an entry point and private variables.
 void buildEntries(llvm::Module& Device, llvm::MutableArrayRef<Kernel> Kernels, const Annotations& Marks,
                   GpuImage& Image);

@@ -1,10 +1,12 @@
 #include "runtime/cuda/kernels.hpp"
 
+#include "device/warp.hpp"
 #include "runtime/cuda/memory.hpp"
 
 #include <sycl/exception.hpp>
 
 #include <algorithm>
+#include <cstdlib>
 #include <cstring>
 
 namespace lanewise::runtime::cuda {
@@ -13,12 +15,34 @@ namespace {
 using detail::gpu_image;
 using detail::gpu_needs;
 
-constexpr unsigned warp_size = 32;
+using gpu::warp_size;
+
+constexpr std::uint64_t max_blocks = 0x7fffffff;
+constexpr unsigned max_block_size = 1024;
 /// Groups that do not cooperate are packed into blocks of up to this many threads.
 constexpr unsigned packed_block_size = 256;
+/// With less shared memory than this, several blocks fit on a multiprocessor.
+constexpr std::uint32_t packed_block_bytes = 48 * 1024;
 
 constexpr std::uint32_t round_up(std::uint32_t value, std::uint32_t step) {
   return (value + step - 1) / step * step;
+}
+
+std::uint32_t scratch_bytes(std::uint32_t flags, unsigned items) {
+  return (flags & gpu_needs::group_scratch) != 0 ? items * sizeof(std::uint64_t) : 0;
+}
+
+std::uint32_t barrier_bytes(std::uint32_t flags, unsigned items) {
+  return (flags & gpu::emulated_barriers) != 0
+             ? sizeof(gpu::barrier_state) + items * sizeof(gpu::item_barrier_state)
+             : 0;
+}
+
+bool wants_warps() {
+  const char* const setting = std::getenv("LANEWISE_CUDA_WARP");
+  const std::string value = setting != nullptr ? setting : "";
+  if (value.empty() || value == "0" || value == "1") return value != "0";
+  throw sycl::exception(sycl::errc::invalid, "LANEWISE_CUDA_WARP is '" + value + "'; set it to 0 or 1");
 }
 
 /// `first` and all that it imports. A function that is missing stops every kernel of the image from linking.
@@ -99,23 +123,46 @@ void reserve_stack(std::size_t bytes) {
 
 } // namespace
 
-kernel_cache::kernel& kernel_cache::find(const kernel_launch& launch) {
+kernel_cache::kernel_cache(context& gpu, unsigned multiprocessors, unsigned max_shared_bytes)
+    : gpu_(gpu), multiprocessors_(multiprocessors), max_shared_bytes_(max_shared_bytes),
+      spreads_(wants_warps()) {}
+
+/// The first form whose threads and shared memory fit in a block. One thread to each work-item always does.
+const detail::compiled_kernel& kernel_cache::choose_form(const kernel_launch& launch,
+                                                         unsigned group_size) const {
   const detail::compiled_kernel* compiled = launch.compiled;
   if (compiled == nullptr || compiled->image == nullptr)
     throw sycl::exception(sycl::errc::kernel_not_supported,
                           "kernel '" + kernel_name(*launch.kernel) +
                               "' has no PTX, so it cannot run on an NVIDIA GPU; compile it with clang and "
                               "-fsycl-targets=nvptx64-nvidia-cuda, or set LANEWISE_DEVICE=cpu");
-  const std::pair key(compiled->image->hash, compiled);
+  for (const auto* form = spreads_ ? compiled->spread : nullptr; form != nullptr; form = form->spread) {
+    const bool cooperates = (form->gpu.flags & gpu_needs::cooperates) != 0;
+    const unsigned items = cooperates ? group_size : 1;
+    const std::uint64_t slm =
+        !cooperates
+            ? 0
+            : std::min<std::uint64_t>(std::uint64_t{launch.local_accessor_bytes} + form->gpu.slm_bytes,
+                                      detail::max_slm_bytes);
+    const std::uint64_t shared =
+        slm + barrier_bytes(form->gpu.flags, items) + scratch_bytes(form->gpu.flags, items) +
+        std::uint64_t{items} * form->item_memory_bytes + 2 * gpu::item_memory_alignment;
+    if (items * form->lanes <= max_block_size && shared <= max_shared_bytes_) return *form;
+  }
+  return *compiled;
+}
+
+kernel_cache::kernel& kernel_cache::find(const kernel_launch& launch, const detail::compiled_kernel& form) {
+  const std::pair key(form.image->hash, &form);
   if (const auto known = kernels_.find(key); known != kernels_.end()) return known->second;
 
-  kernel added{kernel_name(*launch.kernel), compiled->gpu, {}};
-  if ((compiled->gpu.flags & gpu_needs::imports) != 0) {
-    for (const gpu_image* image : linked_images(*compiled->image, added.name)) {
+  kernel added{kernel_name(*launch.kernel), form.gpu, {}};
+  if ((form.gpu.flags & gpu_needs::imports) != 0) {
+    for (const gpu_image* image : linked_images(*form.image, added.name)) {
       added.needs.flags |= image->exported_needs.flags;
       added.needs.slm_bytes += image->exported_needs.slm_bytes;
       added.needs.stack_bytes =
-          std::max(added.needs.stack_bytes, compiled->gpu.stack_bytes + image->exported_needs.stack_bytes);
+          std::max(added.needs.stack_bytes, form.gpu.stack_bytes + image->exported_needs.stack_bytes);
     }
   }
   return kernels_.emplace(key, std::move(added)).first->second;
@@ -136,7 +183,7 @@ module_handle kernel_cache::module_for(const gpu_image& image, unsigned register
 }
 
 const kernel_cache::variant&
-kernel_cache::variant_for(kernel& loaded, const detail::compiled_kernel& compiled, unsigned group_size) {
+kernel_cache::variant_for(kernel& loaded, const detail::compiled_kernel& compiled, unsigned threads) {
   for (std::size_t i = 0; i != register_limits.size(); ++i) {
     variant& candidate = loaded.variants[i];
     if (candidate.function == nullptr) {
@@ -148,29 +195,25 @@ kernel_cache::variant_for(kernel& loaded, const detail::compiled_kernel& compile
             "find a kernel");
       check(driver().cuFuncGetAttribute(&max_threads, function_attribute::max_threads, function),
             "describe a kernel");
-      if ((loaded.needs.flags & gpu_needs::cooperates) != 0)
+      if ((loaded.needs.flags & gpu_needs::cooperates) != 0 || compiled.item_memory_bytes != 0)
         check(driver().cuFuncSetAttribute(function, function_attribute::max_dynamic_shared_bytes,
                                           static_cast<int>(max_shared_bytes_)),
               "give a kernel shared memory");
       reserve_stack(loaded.needs.stack_bytes);
       candidate = {function, static_cast<unsigned>(max_threads)};
     }
-    if (candidate.max_threads >= group_size) return candidate;
+    if (candidate.max_threads >= threads) return candidate;
   }
-  throw sycl::exception(sycl::errc::nd_range, "kernel '" + loaded.name + "' can have " +
-                                                  std::to_string(loaded.variants.back().max_threads) +
-                                                  " work-items in a group on this GPU, not " +
-                                                  std::to_string(group_size));
+  throw sycl::exception(sycl::errc::nd_range,
+                        "kernel '" + loaded.name + "' can have " +
+                            std::to_string(loaded.variants.back().max_threads / compiled.lanes) +
+                            " work-items in a group on this GPU, not " +
+                            std::to_string(threads / compiled.lanes));
 }
 
 void kernel_cache::lay_out_shared_memory(launch_plan& plan, const kernel& loaded) const {
-  const std::uint32_t flags = loaded.needs.flags;
-  const std::uint32_t scratch =
-      (flags & gpu_needs::group_scratch) != 0 ? plan.group_size * sizeof(std::uint64_t) : 0;
-  const std::uint32_t barriers =
-      (flags & gpu::emulated_barriers) != 0
-          ? sizeof(gpu::barrier_state) + plan.group_size * sizeof(gpu::item_barrier_state)
-          : 0;
+  const std::uint32_t scratch = scratch_bytes(loaded.needs.flags, plan.group_size);
+  const std::uint32_t barriers = barrier_bytes(loaded.needs.flags, plan.group_size);
   constexpr std::uint32_t step = gpu::slm_block_alignment;
   const std::uint32_t room =
       std::min(detail::max_slm_bytes, (max_shared_bytes_ - scratch - barriers) / step * step);
@@ -189,32 +232,54 @@ void kernel_cache::lay_out_shared_memory(launch_plan& plan, const kernel& loaded
   plan.shared_bytes = parameters.barriers_offset + barriers;
 }
 
+/// One thread each, whole groups share a block. Spread over lanes, the items of a group may be parted too.
+void kernel_cache::pack_groups(launch_plan& plan, unsigned lanes, unsigned max_threads) const {
+  // A small launch takes small blocks, so that it still reaches every multiprocessor.
+  const std::uint64_t share = plan.parameters.end_group * plan.group_size / multiprocessors_ * lanes;
+  const auto threads = static_cast<unsigned>(std::clamp<std::uint64_t>(
+      share / warp_size * warp_size, warp_size, std::min(packed_block_size, max_threads)));
+  if (lanes == 1) {
+    plan.block_height = std::max(1U, threads / plan.group_size);
+    plan.items_per_block = plan.block_height * plan.group_size;
+    plan.most_groups_in_grid = max_blocks * plan.block_height;
+    return;
+  }
+  const std::uint32_t item_bytes = plan.parameters.item_memory_bytes;
+  plan.items_per_block = std::clamp(packed_block_bytes / std::max(1U, item_bytes), 1U, threads / lanes);
+  plan.block_width = plan.items_per_block * lanes;
+  plan.most_groups_in_grid = max_blocks / plan.group_size;
+}
+
 launch_plan kernel_cache::plan(const kernel_launch& launch) {
   const detail::launch_shape& shape = launch.shape;
   launch_plan plan{};
   plan.group_size = static_cast<unsigned>(shape.group_size[0] * shape.group_size[1] * shape.group_size[2]);
 
+  const detail::compiled_kernel& form = choose_form(launch, plan.group_size);
+
   const std::lock_guard lock(mutex_);
-  kernel& loaded = find(launch);
-  const variant& chosen = variant_for(loaded, *launch.compiled, plan.group_size);
+  kernel& loaded = find(launch, form);
+  const bool cooperates = (loaded.needs.flags & gpu_needs::cooperates) != 0;
+  plan.items_per_block = cooperates || form.lanes == 1 ? plan.group_size : 1;
+  plan.block_width = plan.items_per_block * form.lanes;
+  plan.block_height = 1;
+  plan.most_groups_in_grid = max_blocks;
+  const variant& chosen = variant_for(loaded, form, plan.block_width);
   plan.function = chosen.function;
   plan.parameters.shape = shape;
   plan.parameters.end_group = shape.groups[0] * shape.groups[1] * shape.groups[2];
   plan.parameters.kernel_name = loaded.name.c_str();
   plan.parameters.linked_flags = loaded.needs.flags;
   plan.parameters.local_accessor_bytes = launch.local_accessor_bytes;
+  plan.parameters.item_memory_bytes = form.item_memory_bytes;
 
-  if ((loaded.needs.flags & gpu_needs::cooperates) != 0) {
-    plan.groups_per_block = 1;
+  if (cooperates)
     lay_out_shared_memory(plan, loaded);
-  } else {
-    // A small launch takes small blocks, so that it still reaches every multiprocessor.
-    const std::uint64_t share = plan.parameters.end_group / multiprocessors_ * plan.group_size;
-    const auto threads =
-        std::clamp<std::uint64_t>(share / warp_size * warp_size, warp_size, packed_block_size);
-    plan.groups_per_block =
-        std::max(1U, std::min(static_cast<unsigned>(threads), chosen.max_threads) / plan.group_size);
-  }
+  else
+    pack_groups(plan, form.lanes, chosen.max_threads);
+  plan.parameters.item_memory_offset = round_up(plan.shared_bytes, gpu::item_memory_alignment);
+  if (form.item_memory_bytes != 0)
+    plan.shared_bytes = plan.parameters.item_memory_offset + plan.items_per_block * form.item_memory_bytes;
   return plan;
 }
 

@@ -12,7 +12,10 @@ namespace lanewise::runtime::cuda {
 struct launch_plan {
   function_handle function;
   unsigned group_size;
-  unsigned groups_per_block;
+  unsigned items_per_block;
+  unsigned block_width;
+  unsigned block_height;
+  std::uint64_t most_groups_in_grid;
   unsigned shared_bytes;
   /// All but `report` and `shape.constants`, with the whole launch as its one grid.
   gpu::launch parameters;
@@ -21,8 +24,7 @@ struct launch_plan {
 /// One GPU's kernels. An image is compiled when one of its kernels is first submitted.
 class kernel_cache {
 public:
-  kernel_cache(context& gpu, unsigned multiprocessors, unsigned max_shared_bytes)
-      : gpu_(gpu), multiprocessors_(multiprocessors), max_shared_bytes_(max_shared_bytes) {}
+  kernel_cache(context& gpu, unsigned multiprocessors, unsigned max_shared_bytes);
 
   /// Throws if the kernel has no code for the GPU, or the launch does not fit.
   launch_plan plan(const kernel_launch& launch);
@@ -44,15 +46,18 @@ private:
     std::array<variant, register_limits.size()> variants;
   };
 
-  kernel& find(const kernel_launch& launch);
-  const variant& variant_for(kernel& loaded, const detail::compiled_kernel& compiled, unsigned group_size);
+  const detail::compiled_kernel& choose_form(const kernel_launch& launch, unsigned group_size) const;
+  kernel& find(const kernel_launch& launch, const detail::compiled_kernel& form);
+  const variant& variant_for(kernel& loaded, const detail::compiled_kernel& compiled, unsigned threads);
   module_handle module_for(const detail::gpu_image& image, unsigned register_limit,
                            const std::string& kernel_name);
   void lay_out_shared_memory(launch_plan& plan, const kernel& loaded) const;
+  void pack_groups(launch_plan& plan, unsigned lanes, unsigned max_threads) const;
 
   context& gpu_;
   const unsigned multiprocessors_;
   const unsigned max_shared_bytes_;
+  const bool spreads_;
   std::mutex mutex_;
   // Both are keyed by an image's hash, as a library that is loaded later may get an unloaded one's addresses.
   std::map<std::pair<std::uint64_t, const detail::compiled_kernel*>, kernel> kernels_;

@@ -12,7 +12,6 @@ namespace {
 
 using clock = std::chrono::steady_clock;
 
-constexpr std::uint64_t max_blocks = 0x7fffffff;
 /// Enough for any closure or specialization constant that the driver's own allocations would satisfy.
 constexpr std::size_t staging_alignment = 256;
 
@@ -98,12 +97,12 @@ public:
                                                               : launch.closure};
     for (const std::uint64_t groups = parameters.end_group; parameters.first_group != groups;
          parameters.first_group = parameters.end_group) {
-      const std::uint64_t count =
-          std::min(groups - parameters.first_group, max_blocks * plan.groups_per_block);
-      const auto blocks = static_cast<unsigned>((count + plan.groups_per_block - 1) / plan.groups_per_block);
+      const std::uint64_t count = std::min(groups - parameters.first_group, plan.most_groups_in_grid);
+      const auto blocks =
+          static_cast<unsigned>((count * plan.group_size + plan.items_per_block - 1) / plan.items_per_block);
       parameters.end_group = parameters.first_group + count;
       const status result =
-          driver().cuLaunchKernel(plan.function, blocks, 1, 1, plan.group_size, plan.groups_per_block, 1,
+          driver().cuLaunchKernel(plan.function, blocks, 1, 1, plan.block_width, plan.block_height, 1,
                                   plan.shared_bytes, handle_, arguments, nullptr);
       if (result != status::success)
         check(result, ("launch kernel '" + std::string(parameters.kernel_name) + "'").c_str());

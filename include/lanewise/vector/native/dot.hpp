@@ -16,6 +16,12 @@ LANEWISE_INLINE vec<std::int32_t, N> byte_of(const lanes<Word, N>& a) {
 
 template <typename A, typename B, int N>
 LANEWISE_INLINE lanes<std::int32_t, N> dot4(const lanes<A, N>& a, const lanes<B, N>& b) {
+  if (LANEWISE_ON_WARP) {
+    lanes<std::int32_t, N> result;
+    lanewise_whole_dot4(&result, N, sizeof(std::int32_t), &a, &b,
+                        std::is_signed_v<A> + (2 * std::is_signed_v<B>));
+    return result;
+  }
   if constexpr (is_long<A, N>) {
     return by_chunks<std::int32_t, chunk_length<A>>(LANEWISE_ON_CHUNKS(dot4), a, b);
   } else {

@@ -156,12 +156,10 @@ LANEWISE_INLINE typename Shape::c_lanes dpas_in_one_thread(const typename Shape:
   return pack<T, rows * columns>(unpack(sums));
 }
 
-/// A GPU's dpas is one call to this, so that the plugin can put a matrix instruction in its place.
+/// One GPU thread's dpas is long, so a kernel has only one copy of it.
 template <typename Shape, int Sums = Shape::rows * Shape::columns, typename T = typename Shape::sum>
-LANEWISE_ANNOTATE("lanewise.dpas", Shape::rows, Shape::columns, Shape::depth,
-                  static_cast<int>(Shape::a_format), static_cast<int>(Shape::b_format))
-__attribute__((noinline)) vec<T, Sums> marked_dpas(vec<T, Sums> c, vec<std::uint32_t, Shape::b_words> b,
-                                                   vec<std::uint32_t, Shape::a_words> a) {
+__attribute__((noinline)) vec<T, Sums> outlined_dpas(vec<T, Sums> c, vec<std::uint32_t, Shape::b_words> b,
+                                                     vec<std::uint32_t, Shape::a_words> a) {
   return unpack(dpas_in_one_thread<Shape>(pack<T, Sums>(c), pack<std::uint32_t, Shape::b_words>(b),
                                           pack<std::uint32_t, Shape::a_words>(a)));
 }
@@ -170,9 +168,15 @@ template <typename Shape>
 LANEWISE_INLINE typename Shape::c_lanes
 dpas(const typename Shape::c_lanes& c, const typename Shape::b_lanes& b, const typename Shape::a_lanes& a) {
 #ifdef LANEWISE_GPU
+  if (LANEWISE_ON_WARP) {
+    typename Shape::c_lanes sums = c;
+    lanewise_whole_dpas(&sums, Shape::rows * Shape::columns, detail::warp_format<typename Shape::sum>, &b, &a,
+                        Shape::columns, static_cast<int>(Shape::a_format), static_cast<int>(Shape::b_format));
+    return sums;
+  }
   if (LANEWISE_ON_GPU) {
     return pack<typename Shape::sum, Shape::rows * Shape::columns>(
-        marked_dpas<Shape>(unpack(c), unpack(b), unpack(a)));
+        outlined_dpas<Shape>(unpack(c), unpack(b), unpack(a)));
   }
 #endif
   return dpas_in_one_thread<Shape>(c, b, a);

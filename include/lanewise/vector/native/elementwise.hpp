@@ -9,7 +9,10 @@
 namespace lanewise::vector::native {
 
 template <int N, typename T> LANEWISE_INLINE constexpr lanes<T, N> broadcast(T value) {
-  if (is_long<T, N> || __builtin_is_constant_evaluated()) return portable::broadcast<N>(value);
+  if (__builtin_is_constant_evaluated()) return portable::broadcast<N>(value);
+  if constexpr (is_long<T, N>) {
+    if (!LANEWISE_ON_WARP) return portable::broadcast<N>(value);
+  }
   return pack<T, N>(vec<T, N>(static_cast<register_element<T>>(value)));
 }
 
@@ -19,10 +22,10 @@ LANEWISE_INLINE lanes<T, sizeof...(Lane)> iota(std::integer_sequence<int, Lane..
 }
 
 template <typename T, int N> LANEWISE_INLINE lanes<T, N> iota() {
-  if constexpr (is_long<T, N>)
-    return portable::iota<T, N>();
-  else
-    return iota<T>(std::make_integer_sequence<int, N>{});
+  if constexpr (is_long<T, N>) {
+    if (!LANEWISE_ON_WARP) return portable::iota<T, N>();
+  }
+  return iota<T>(std::make_integer_sequence<int, N>{});
 }
 
 template <unary_op Op, typename T, int N> LANEWISE_INLINE lanes<T, N> unary(const lanes<T, N>& a) {

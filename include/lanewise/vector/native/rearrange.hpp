@@ -1,7 +1,8 @@
 // portable/rearrange.hpp, with clang's vector types.
 #pragma once
 
-#include <lanewise/vector/native/registers.hpp>
+#include <lanewise/vector/native/elementwise.hpp>
+#include <lanewise/vector/native/memory.hpp>
 #include <lanewise/vector/portable/rearrange.hpp>
 
 #include <utility>
@@ -132,7 +133,28 @@ template <int N> LANEWISE_INLINE std::uint64_t mask_bits(const mask<N>& chosen) 
   }
 }
 
-using portable::permute;
-using portable::rank;
+template <typename T, int TableLength, int N>
+LANEWISE_INLINE lanes<T, N> permute(const lanes<T, TableLength>& table,
+                                    const lanes<std::uint16_t, N>& indices) {
+  if (LANEWISE_ON_WARP) {
+    const auto positions =
+        binary<binary_op::rem>(convert<std::uint32_t>(indices), broadcast<N>(std::uint32_t{TableLength}));
+    // Only this copy need be in memory.
+    const lanes<T, TableLength> copy = table;
+    return native::gather(reinterpret_cast<const char*>(&copy),
+                          binary<binary_op::mul>(positions, broadcast<N>(std::uint32_t{sizeof(T)})),
+                          broadcast<N>(std::uint16_t{1}), lanes<T, N>{});
+  }
+  return portable::permute(table, indices);
+}
+
+template <int N> LANEWISE_INLINE lanes<std::uint32_t, N> rank(const mask<N>& chosen) {
+  if (LANEWISE_ON_WARP) {
+    lanes<std::uint32_t, N> result;
+    lanewise_whole_rank(&result, N, sizeof(std::uint32_t), &chosen);
+    return result;
+  }
+  return portable::rank(chosen);
+}
 
 } // namespace lanewise::vector::native

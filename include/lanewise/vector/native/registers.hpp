@@ -1,6 +1,7 @@
 // Moves between `lanes` and clang's vector types. Once inlined, only `<N x T>` values remain.
 #pragma once
 
+#include <lanewise/detail/warp.hpp>
 #include <lanewise/vector/lanes.hpp>
 
 #include <type_traits>
@@ -29,6 +30,8 @@ template <typename T, int N> LANEWISE_INLINE vec<T, N> load(const void* first) {
 }
 
 template <typename T, int N> LANEWISE_INLINE void store(void* first, const vec<T, N>& value) {
+  // Asking tells the plugin that a kernel has vectors to spread, though it may not be marked as ESIMD.
+  static_cast<void>(LANEWISE_ON_WARP);
   if constexpr (N == 3) {
     for (int i = 0; i < N; ++i) write_element(first, i, value[i]);
   } else {

@@ -13,6 +13,8 @@ template <vector::binary_op Op, typename Result, typename T, int N>
 LANEWISE_INLINE Result reduce_to(const simd<T, N>& values) {
   if constexpr (N == 1) {
     return values;
+  } else if constexpr (std::is_same_v<promoted_t<T, T>, Result>) {
+    return from_format<Result>(vector::reduce<Op>(lanes_as<Result, N>(values)));
   } else {
     const auto folded = vector::fold<Op>(lanes_as<promoted_t<T, T>, N>(values));
     return from_format<Result>(vector::reduce<Op>(vector::convert<format_t<Result>>(folded)));
