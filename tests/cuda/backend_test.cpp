@@ -33,6 +33,7 @@ protected:
   cuda_backend() {
     fake = {};
     unsetenv("LANEWISE_CUDA_SHARED");
+    unsetenv("LANEWISE_CUDA_WARP");
     descriptor.signature = [] { return "[Name = scale]"; };
     compiled.image = &image;
     compiled.entry_name = "entry";
@@ -58,6 +59,14 @@ protected:
     return fake.grids.back();
   }
 
+  /// Gives the kernel a form for a whole warp and one for half of it.
+  void add_spread_forms(std::uint32_t flags, std::uint32_t item_memory_bytes) {
+    compiled.gpu.flags = flags;
+    half_warp = {0, 0, {}, compiled.gpu, &spread_image, "half", 16, item_memory_bytes, nullptr};
+    whole_warp = {0, 0, {}, compiled.gpu, &spread_image, "whole", 32, item_memory_bytes, &half_warp};
+    compiled.spread = &whole_warp;
+  }
+
   std::string refusal() {
     return error_of([&] { gpu().prepare(launch); });
   }
@@ -66,7 +75,10 @@ protected:
   }
 
   gpu_image image{"main", 1, nullptr, 0, nullptr, 0, {}};
+  gpu_image spread_image{"spread", 99, nullptr, 0, nullptr, 0, {}};
   compiled_kernel compiled{};
+  compiled_kernel whole_warp{};
+  compiled_kernel half_warp{};
   kernel_descriptor descriptor{};
   kernel_launch launch;
   std::unique_ptr<gpu_device> device;
@@ -176,6 +188,33 @@ TEST_F(cuda_backend, splits_a_launch_past_the_limit_on_blocks) {
   EXPECT_EQ(fake.grids[0].blocks, 0x7fffffffU);
   EXPECT_EQ(fake.grids[1].parameters.first_group, 0x7fffffffU);
   EXPECT_EQ(fake.grids[1].blocks, 5U);
+}
+
+TEST_F(cuda_backend, gives_a_cooperating_group_the_widest_form_that_fits) {
+  add_spread_forms(gpu_needs::cooperates, 0);
+  EXPECT_EQ(run(1, 32).group_size, 32U * 32);
+  EXPECT_EQ(run(1, 33).group_size, 33U * 16);
+  EXPECT_EQ(fake.register_limits.size(), 1U) << "the one-thread form was compiled for nothing";
+  EXPECT_EQ(run(1, 65).group_size, 65U);
+}
+
+TEST_F(cuda_backend, falls_back_when_the_items_memory_does_not_fit) {
+  add_spread_forms(gpu_needs::cooperates, 64 * 1024);
+  EXPECT_GE(run(1, 3).shared_bytes, 3U * 64 * 1024);
+  EXPECT_EQ(run(1, 4).group_size, 4U);
+}
+
+TEST_F(cuda_backend, parts_the_spread_items_of_groups_that_do_not_cooperate) {
+  add_spread_forms(0, 16 * 1024);
+  const fake_driver::grid& grid = run(1000, 64);
+  EXPECT_EQ(grid.group_size, 3U * 32);
+  EXPECT_EQ(grid.blocks, (64000U + 2) / 3);
+}
+
+TEST_F(cuda_backend, keeps_one_thread_for_each_work_item_on_request) {
+  add_spread_forms(gpu_needs::cooperates, 0);
+  setenv("LANEWISE_CUDA_WARP", "0", 1);
+  EXPECT_EQ(run(1, 8).group_size, 8U);
 }
 
 TEST_F(cuda_backend, fits_slm_to_the_gpu) {

@@ -119,12 +119,13 @@ private:
 
   Value* exists(unsigned Register) {
     if (!Where.Top) return B.getTrue();
-    const auto IsWithin = [&](bool IsRow, Value* First, Value* End) {
-      return B.CreateICmpULT(B.CreateSub(coordinate(B.getInt32Ty(), Register, IsRow), First),
-                             B.CreateSub(End, First));
+    const auto InSurface = [&](bool IsRow, Value* First) {
+      return B.CreateSub(coordinate(B.getInt32Ty(), Register, IsRow), First);
     };
-    Value* InRows = IsWithin(true, Where.Top, Where.Bottom);
-    return B.CreateAnd(InRows, IsWithin(false, Where.Left, Where.Right));
+    // A column outside the surface has no rows, which leaves one comparison for each register.
+    Value* HasColumn = B.CreateICmpULT(InSurface(false, Where.Left), B.CreateSub(Where.Right, Where.Left));
+    Value* Rows = B.CreateSelect(HasColumn, B.CreateSub(Where.Bottom, Where.Top), B.getInt32(0));
+    return B.CreateICmpULT(InSurface(true, Where.Top), Rows);
   }
 
   Value* address(unsigned Register) {

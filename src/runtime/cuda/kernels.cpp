@@ -24,6 +24,9 @@ constexpr unsigned packed_block_size = 256;
 /// With less shared memory than this, several blocks fit on a multiprocessor.
 constexpr std::uint32_t packed_block_bytes = 48 * 1024;
 
+/// Programs select past the end of a vector and ignore what they get, which must not fault.
+constexpr std::uint32_t overread_bytes = 1024;
+
 constexpr std::uint32_t round_up(std::uint32_t value, std::uint32_t step) {
   return (value + step - 1) / step * step;
 }
@@ -279,7 +282,9 @@ launch_plan kernel_cache::plan(const kernel_launch& launch) {
     pack_groups(plan, form.lanes, chosen.max_threads);
   plan.parameters.item_memory_offset = round_up(plan.shared_bytes, gpu::item_memory_alignment);
   if (form.item_memory_bytes != 0)
-    plan.shared_bytes = plan.parameters.item_memory_offset + plan.items_per_block * form.item_memory_bytes;
+    plan.shared_bytes =
+        std::min(max_shared_bytes_, plan.parameters.item_memory_offset +
+                                        plan.items_per_block * form.item_memory_bytes + overread_bytes);
   return plan;
 }
 
