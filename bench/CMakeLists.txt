@@ -25,5 +25,8 @@ if(LANEWISE_PTX_FLAGS)
   lanewise_register_test(bench.kernels.ptxas ptxas "${LANEWISE_TEST_SUPPORT}/assemble_ptx" "${bench_check}")
   include(gpu/GpuBench.cmake)
 endif()
+# bench/peer/compare builds these itself. This only keeps them compiling.
+lanewise_register_test(bench.peer_sources compile "${LANEWISE_DRIVER}" -fsyntax-only ${LANEWISE_WARNINGS}
+  "${CMAKE_CURRENT_SOURCE_DIR}/peer/one_kernel.cpp" "${CMAKE_CURRENT_SOURCE_DIR}/peer/plain_sycl.cpp")
 include(cpu/CpuBench.cmake)
 include(check/CheckBench.cmake)

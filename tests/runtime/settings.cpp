@@ -111,4 +111,10 @@ TEST(DeviceSelector, FollowsItsGrammar) {
     EXPECT_SYCL_ERROR(runtime, passing(bad)) << bad;
 }
 
+TEST_F(Settings, MissingInstructionSetsAreNamed) {
+  lanewise::detail::require_instruction_sets("");
+  EXPECT_EXIT(lanewise::detail::require_instruction_sets("first second"), ExitedWithCode(1),
+              "this processor lacks: first second\n.*-march");
+}
+
 } // namespace

@@ -1,0 +1,51 @@
+#include <lanewise/detail/instruction_sets.hpp>
+
+#include <algorithm>
+#include <cstdio>
+#include <cstdlib>
+#include <string>
+#include <string_view>
+
+namespace lanewise::detail {
+namespace {
+
+bool is_available([[maybe_unused]] std::string_view name) {
+#ifdef __x86_64__
+  __builtin_cpu_init();
+  // The built-in takes only a literal.
+#define LANEWISE_SET(set) {set, __builtin_cpu_supports(set) != 0}
+  const std::pair<std::string_view, bool> sets[] = {
+      LANEWISE_SET("sse4.2"),     LANEWISE_SET("avx"),         LANEWISE_SET("avx2"),
+      LANEWISE_SET("fma"),        LANEWISE_SET("f16c"),        LANEWISE_SET("bmi2"),
+      LANEWISE_SET("gfni"),       LANEWISE_SET("avxvnni"),     LANEWISE_SET("avx512f"),
+      LANEWISE_SET("avx512vl"),   LANEWISE_SET("avx512bw"),    LANEWISE_SET("avx512dq"),
+      LANEWISE_SET("avx512vbmi"), LANEWISE_SET("avx512vbmi2"), LANEWISE_SET("avx512vpopcntdq"),
+      LANEWISE_SET("avx512vnni"), LANEWISE_SET("avx512bf16"),  LANEWISE_SET("avx512fp16")};
+#undef LANEWISE_SET
+  for (const auto& [known, available] : sets)
+    if (known == name) return available;
+#endif
+  return false;
+}
+
+} // namespace
+
+void require_instruction_sets(const char* names) noexcept {
+  std::string missing;
+  for (std::string_view rest = names; !rest.empty();) {
+    const std::string_view name = rest.substr(0, rest.find(' '));
+    if (!is_available(name)) missing.append(" ").append(name);
+    rest.remove_prefix(std::min(name.size() + 1, rest.size()));
+  }
+  if (missing.empty()) return;
+  std::fprintf(
+      stderr,
+      "lanewise: this program was built for instructions that this processor lacks:%s\n"
+      "Build it again on this machine, or with an -march that both have, such as -march=x86-64-v3 or "
+      "-march=x86-64.\n",
+      missing.c_str());
+  // Destructors might use the instructions.
+  std::_Exit(EXIT_FAILURE);
+}
+
+} // namespace lanewise::detail
