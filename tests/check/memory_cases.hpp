@@ -151,6 +151,14 @@ CASE(misalignment_does_not_hide_an_overrun) {
   });
 }
 
+CASE(vector_aligned_is_the_alignment_of_the_vector) {
+  auto* data = zeros<char>(queue, 256);
+  queue.single_task([=] {
+    auto* const place = reinterpret_cast<float*>(data + (alignof(floats) / (faulty ? 2 : 1)));
+    floats(1).copy_to(place, vector_aligned); // report block-misaligned: multiple of 64
+  });
+}
+
 CASE(misaligned_lane) {
   auto* data = zeros<float>(queue, 32);
   queue.single_task([=] {

@@ -86,6 +86,7 @@ CASE(last_group_sums_after_a_fence) {
     if (atomic_update<atomic_op::inc, std::uint32_t, 1>(finished, word(0))[0] != 7) return;
     const simd<float, 128> all(parts); // report global-race: group 7
     simd<float, 1>(reduce<float>(all, std::plus<>())).copy_to(parts + 128);
+    if (!faulty) word(0).copy_to(finished);
   });
 }
 

@@ -60,6 +60,17 @@ CASE(local_accessor_overruns_into_the_next) { // plugin
   });
 }
 
+CASE(subscripts_initialise_slm) {
+  queue.submit([&](sycl::handler& group) {
+    const sycl::local_accessor<float> local(16, group);
+    group.parallel_for(groups(1, 16), [=](item self) {
+      local[self.get_local_id(0)] = 1;
+      barrier();
+      block_load<float, 16>(local, 0);
+    });
+  });
+}
+
 CASE(slm_of_an_earlier_group_is_gone) {
   queue.parallel_for(groups(2, 1), [=](item self) {
     slm_init<64>();

@@ -60,7 +60,8 @@ extern "C" void lanewise_check_must_also_be_given_when_linking(const char* heade
   std::call_once(once, [] {
     scan_modules();
     begin_reports();
-    runtime::active_checker() = new runtime_checker;
+    static runtime_checker installed;
+    runtime::active_checker() = &installed;
   });
 }
 

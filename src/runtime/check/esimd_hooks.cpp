@@ -58,7 +58,7 @@ public:
     return !origin;
   }
   bool has_address() const {
-    return has_value(&what_.base, sizeof what_.base, takes_address, -1) &&
+    return has_value(static_cast<const void*>(&what_.base), sizeof what_.base, takes_address, -1) &&
            has_value(&what_.offset, sizeof what_.offset, takes_address, -1);
   }
 
@@ -67,6 +67,8 @@ public:
     if ((at & (what_.alignment - 1)) == 0 || item_ == nullptr || running_launch->ignores(broken)) return true;
     // One fault must not hide a worse one.
     is_inside(at, lane, count);
+    // A variable lives in registers on the GPU, wherever it is here.
+    if (where_.what == target::unshared) return true;
     report(broken, site_, [&] {
       finding found{text("this ", action_name(access_), " promises an address that is a multiple of ",
                          what_.alignment, ", and its address is ", counted(at % what_.alignment, "byte"),

@@ -78,6 +78,8 @@ struct item_progress {
   release_id last_release = 0;
   /// What relaxed atomics have read, which the next fence acquires.
   release_id unacquired = 0;
+  /// The latest atomic through which it acquired anything.
+  std::uintptr_t acquired_at = 0;
   bool omits_fence = false;
 
   /// The barrier whose signal this work-item has given and whose wait it has not finished.

@@ -22,8 +22,9 @@ namespace {
 /// One access of the running work-item.
 class race_check {
 public:
-  race_check(item_state& item, allocation* owner, std::uint32_t access, site_id site)
+  race_check(item_state& item, allocation* owner, std::uintptr_t address, std::uint32_t access, site_id site)
       : item_(item), owner_(owner), access_(access),
+        is_at_flag_(owner != nullptr && address == item.acquired_at),
         own_(cell::of(item.number, item.now,
                       (access & access::atomic) != 0     ? manner::atomic
                       : (access & access::uncached) != 0 ? manner::uncached
@@ -80,6 +81,8 @@ private:
 
   /// Atomics may meet, and programs poll with uncached loads for what uncached stores write.
   bool may_overlap(cell other, bool other_writes) const {
+    // The atomics on a flag come after their fences, yet whoever has read their result may reset it.
+    if (is_at_flag_ && other.how() == manner::atomic) return true;
     if (own_.how() == manner::plain || other.how() == manner::plain) return false;
     return own_.how() == manner::atomic || other.how() == manner::atomic || !writes() || !other_writes;
   }
@@ -121,6 +124,7 @@ private:
   item_state& item_;
   allocation* owner_;
   std::uint32_t access_;
+  bool is_at_flag_;
   cell own_;
   std::size_t start_ = 0;
 };
@@ -148,6 +152,8 @@ finding describe_race(const race_check::conflict& race, const allocation* owner,
 }
 
 [[gnu::noinline]] void note_early_read(item_state& item, std::size_t offset, site_id site, int lane) {
+  // Without the plugin, writes through a local accessor's subscripts go unseen.
+  if (running_launch->request->compiled == nullptr && !running_launch->local_accessors.empty()) return;
   auto& reads = item.group->early_reads;
   const auto is_here = [&](const report_entry& next) { return next.site == site; };
   if (running_launch->ignores(rule::slm_uninitialized_read) ||
@@ -169,6 +175,7 @@ finding describe_race(const race_check::conflict& race, const allocation* owner,
   if ((access & access::reads) != 0 && !graph.is_empty()) {
     release_id& known = (access & access::acquires) != 0 ? item.known.releases : item.unacquired;
     known = graph.published_at(address, bytes, known);
+    if (known != 0 && (access & access::atomic) != 0) item.acquired_at = address;
   }
   if ((access & access::writes) == 0 || item.last_fence.before == 0) return;
   if (item.last_release == 0) item.last_release = graph.add(item.last_fence);
@@ -198,7 +205,7 @@ void check_races(item_state& item, allocation* owner, std::uintptr_t address, st
   shadow& history = owner != nullptr ? owner->history : item.group->slm.history;
   const std::size_t first =
       address - (owner != nullptr ? owner->start : reinterpret_cast<std::uintptr_t>(item.group->slm.base()));
-  race_check check(item, owner, access, site);
+  race_check check(item, owner, address, access, site);
   for (std::size_t at = first, end = first + bytes; at < end;) {
     const std::size_t start = at / shadow_page_bytes * shadow_page_bytes;
     const std::size_t stop = std::min(end, start + shadow_page_bytes);

@@ -118,8 +118,9 @@ public:
   }
 
 private:
-  /// Aligned for any element type, as bit_cast_view may show it as one.
-  alignas(bytes < 8 ? bytes : 8) padded<lanes, bytes - sizeof(lanes)> m_storage;
+  /// Aligned for any element type, as bit_cast_view may show it as one. Checked programs get Intel's
+  /// alignment, as they may work out from it what `vector_aligned` promises.
+  alignas(bytes < 8 || lanewise::check::enabled ? bytes : 8) padded<lanes, bytes - sizeof(lanes)> m_storage;
 };
 
 } // namespace sycl::ext::intel::esimd::detail
