@@ -50,7 +50,8 @@ private:
         if (m_threads > 1) std::this_thread::sleep_for(pause);
         contenders[i].run();
         const double end = now() + turn_seconds;
-        for (double start = now(); start < end; start = now()) {
+        while (now() < end) {
+          const double start = now();
           contenders[i].run();
           seconds[i].push_back(now() - start);
         }
