@@ -129,10 +129,12 @@ private:
   void share(Value* V, ArrayRef<Passing> Group) {
     auto* const Source = dyn_cast<Instruction>(V);
     if (!Source || Source->isTerminator()) return;
+    const auto AfterSource = Source->getInsertionPointAfterDef();
+    if (!AfterSource) return;
     AllocaInst* const Home = moveHome(Group);
     StoreInst& Store = *Group.front().Store;
+    if (&**AfterSource != &Store) Store.moveBefore(*AfterSource);
     for (const Passing& P : Group.drop_front()) P.Store->eraseFromParent();
-    Store.moveBefore(*Source->getInsertionPointAfterDef());
     if (all_of(Group, [&](const Passing& P) { return P.call().getParent() == Store.getParent(); })) {
       const auto Earlier = [](const Passing& A, const Passing& B) { return A.call().comesBefore(&B.call()); };
       limitLife(Home, Store, max_element(Group, Earlier)->call());
