@@ -49,6 +49,17 @@ CASE(store_past_a_buffer_keeps_what_fits) {
   REQUIRE(host[1] == 5 && host[2] == (faulty ? 0 : 5));
 }
 
+CASE(host_accessor_updates_the_programs_memory) {
+  std::vector<int> host(1);
+  sycl::buffer<int> buffer(host.data(), 1);
+  queue.submit([&](sycl::handler& group) {
+    const sycl::accessor out(buffer, group);
+    group.single_task([=] { out[0] = 7; });
+  });
+  const int seen = sycl::host_accessor(buffer)[0]++;
+  REQUIRE(seen == 7 && host[0] == 8);
+}
+
 CASE(pointer_subscript) {                            // plugin
   auto* data = sycl::malloc_shared<int>(100, queue); // note allocated here
   queue.parallel_for(faulty ? 101 : 100, [=](std::size_t index) {

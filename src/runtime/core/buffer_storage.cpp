@@ -166,7 +166,18 @@ std::shared_ptr<void> buffer_storage::hold(buffer_access access) {
   batch.commit();
   held->wait_until_granted();
 
-  std::shared_ptr<void> release(nullptr, [held](void* /*nothing*/) { held->complete(); });
+  // Programs count on a host accessor bringing their own memory up to date, which a checked buffer is not in.
+  const bool mirrors = checked_bytes_ && source_.contents && source_.writable && in_place_;
+  const auto mirror = [mirrors, access, to = source_.contents.get(), from = checked_bytes_] {
+    if (mirrors)
+      std::memcpy(static_cast<char*>(const_cast<void*>(to)) + access.begin,
+                  static_cast<const char*>(from.get()) + access.begin, access.end - access.begin);
+  };
+  mirror();
+  std::shared_ptr<void> release(nullptr, [held, mirror, access](void* /*nothing*/) {
+    if (access.writes) mirror();
+    held->complete();
+  });
   if (transfer && transfer->failed())
     throw sycl::exception(sycl::errc::runtime, "the buffer's contents could not be fetched from the GPU");
   return release;
