@@ -21,6 +21,11 @@ char* lanewise_warp_memory() noexcept {
   return lanewise_slm_base() + (self.item_memory_offset + local_id() * self.item_memory_bytes);
 }
 
+std::uint32_t lanewise_warp_opaque(std::uint32_t word) noexcept {
+  asm("" : "+r"(word));
+  return word;
+}
+
 std::uint32_t lanewise_warp_dot4(std::uint32_t a, std::uint32_t b, std::uint32_t signs) noexcept {
   std::uint32_t sum = 0;
 #define LANEWISE_DP4A(types) asm("dp4a." types " %0, %1, %2, 0;" : "=r"(sum) : "r"(a), "r"(b))

@@ -21,6 +21,8 @@ extern "C" {
 std::uint32_t lanewise_warp_lane() noexcept;
 /// The work-item's own shared memory.
 char* lanewise_warp_memory() noexcept;
+/// Returns `word`, and hides from LLVM where it came from.
+std::uint32_t lanewise_warp_opaque(std::uint32_t word) noexcept;
 /// Adds up the products of four bytes. `signs` is as for lanewise_whole_dot4.
 std::uint32_t lanewise_warp_dot4(std::uint32_t a, std::uint32_t b, std::uint32_t signs) noexcept;
 

@@ -161,6 +161,7 @@ void lanewise_simulated_access(const void* address, std::size_t alignment) {
 
 std::uint32_t lanewise_warp_lane() noexcept { return self().lane(); }
 char* lanewise_warp_memory() noexcept { return self().memory(); }
+std::uint32_t lanewise_warp_opaque(std::uint32_t word) noexcept { return word; }
 void lanewise_warp_sync() noexcept { self().meet(__func__); }
 
 std::uint32_t lanewise_warp_dot4(std::uint32_t a, std::uint32_t b, std::uint32_t signs) noexcept {

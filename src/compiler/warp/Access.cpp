@@ -1,9 +1,11 @@
 // Loads and stores. A lane moves a whole run of elements with one instruction when its address allows. The
 // alignment that ESIMD code promises is usually too weak for that, so it is tested as the kernel runs.
 #include "compiler/warp/Emit.h"
+#include "compiler/warp/Stages.h"
 
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/Analysis/VectorUtils.h>
+#include <llvm/Support/KnownBits.h>
 
 using namespace llvm;
 
@@ -21,7 +23,7 @@ public:
 
   Value* load() {
     const auto Load = [&](unsigned Register, unsigned Count, Align Alignment, Value* Exists) -> Value* {
-      auto* Piece = FixedVectorType::get(Element, Count);
+      Type* Piece = typeOf(Count);
       Value* Wanted = Where.IsVolatile
                           ? B.owns(In, Length, Register)
                           : B.inLanes([&](unsigned Lane) { return In.indexAt(Lane, Register) < Length; });
@@ -33,7 +35,9 @@ public:
           Wanted, [&] { return B.CreateAlignedLoad(Piece, address(Register), Alignment, Where.IsVolatile); },
           Constant::getNullValue(Piece));
     };
-    Value* Result = concatenateVectors(B, visit(Load));
+    const Values Runs = visit(Load);
+    Value* Result = B.CreateBitCast(isVector(Runs.front()) ? concatenateVectors(B, Runs) : B.join(Runs),
+                                    FixedVectorType::get(Element, Registers));
     if (!Where.IsVolatile) return Result;
     return B.join(map_to_vector(B.split(Result), [&](Value* V) { return B.fromOwner(V, In); }));
   }
@@ -66,12 +70,18 @@ private:
         Values Elements;
         for (unsigned Register = First; Register != First + Run; ++Register)
           if (Value* Loaded = Move(Register, 1, elementAlignment(), exists(Register)))
-            Elements.push_back(B.CreateExtractElement(Loaded, uint64_t{0}));
-        if (!Elements.empty()) Runs.push_back(B.join(Elements));
+            Elements.push_back(B.CreateBitCast(Loaded, Element));
+        if (!Elements.empty()) Runs.push_back(B.CreateBitCast(B.join(Elements), typeOf(Run)));
       }
       return Runs;
     };
     return B.branch(isAligned(), ByRuns, ByElements, /*IsLikely=*/true);
+  }
+
+  /// As a vector, a few bytes would be split into registers only to be packed again.
+  Type* typeOf(unsigned Count) const {
+    if (Size == 1 && Count <= 4) return B.getIntNTy(8 * Count);
+    return FixedVectorType::get(Element, Count);
   }
 
   Align elementAlignment() const { return commonAlignment(Where.Alignment, Size); }
@@ -79,6 +89,10 @@ private:
   Value* isAligned() {
     if (Run == 1) return B.getTrue();
     const uint64_t Bytes = uint64_t{Run} * Size;
+    // Private arrays are near, and some kernels reach them too often for each access to have two forms.
+    if (!Where.Top && isInPrivateArray(Where.First))
+      return B.getInt1(computeKnownBits(Where.First, B.dataLayout()).countMinTrailingZeros() >=
+                       Log2_64(Bytes));
     SmallVector<WeakTrackingVH, 2> Terms;
     if (Where.Width != Length) Terms.emplace_back(Where.Pitch);
     // No edge may cut through a run.

@@ -110,11 +110,31 @@ private:
     for (Value* Operand : Call ? Call->args() : I.operands())
       Operands.push_back(isVector(Operand) ? part(Operand, In) : Operand);
     if (Call) return B.CreateIntrinsic(partType(I, In), Call->getIntrinsicID(), Operands, Call);
+    if (isa<ZExtInst>(I) && Operands[0]->getType()->isIntOrIntVectorTy(8) &&
+        I.getType()->isIntOrIntVectorTy(32) && lengthOf(Operands[0]) > 1)
+      return unpackBytes(Operands[0]);
     if (I.isIntDivRem()) Operands[1] = padWithOnes(Operands[1], lengthOf(&I), In);
     Instruction* Copy = I.clone();
     Copy->mutateType(partType(I, In));
     for (const auto [Index, Operand] : enumerate(Operands)) Copy->setOperand(Index, Operand);
     return B.Insert(Copy);
+  }
+
+  /// Left to itself, LLVM narrows the arithmetic on unpacked bytes, and the GPU then has to mask each result.
+  Value* unpackBytes(Value* Bytes) {
+    const unsigned PerWord = std::min(4U, lengthOf(Bytes));
+    auto* Packed = FixedVectorType::get(B.getIntNTy(8 * PerWord), lengthOf(Bytes) / PerWord);
+    // One byte's poison must not spread to its word, but bytes that came from words need no care.
+    const auto* Cast = dyn_cast<BitCastInst>(Bytes);
+    Value* Source =
+        Cast && elementBytes(Cast->getOperand(0)) >= PerWord ? Cast->getOperand(0) : B.CreateFreeze(Bytes);
+    LaneBuilder::Values Results;
+    for (Value* Word : B.split(B.CreateBitCast(Source, Packed))) {
+      Word = callByName(B, "lanewise_warp_opaque", B.getInt32Ty(), B.CreateZExt(Word, B.getInt32Ty()));
+      for (unsigned Byte = 0; Byte != PerWord; ++Byte)
+        Results.push_back(B.CreateAnd(B.CreateLShr(Word, 8 * Byte), 0xff));
+    }
+    return B.join(Results);
   }
 
   /// Dividing by the padding must not be undefined.

@@ -146,6 +146,8 @@ void orderAccesses(Function& F) {
 
 bool isInGlobalMemory(const Value* Pointer) { return spacesOf(Pointer) == Global; }
 
+bool isInPrivateArray(const Value* Pointer) { return isLanesOwn(Pointer) || spacesOf(Pointer) == Private; }
+
 bool runsInOneLane(const Instruction& I) {
   if (const auto* Store = dyn_cast<StoreInst>(&I)) return !isLanesOwn(Store->getPointerOperand());
   if (const auto* Copy = dyn_cast<MemIntrinsic>(&I)) return !isLanesOwn(Copy->getDest());

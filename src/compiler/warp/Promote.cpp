@@ -8,6 +8,7 @@
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/Analysis/VectorUtils.h>
 #include <llvm/IR/IntrinsicInst.h>
+#include <llvm/Transforms/Utils/LoopUtils.h>
 #include <llvm/Transforms/Utils/PromoteMemToReg.h>
 #include <llvm/Transforms/Utils/UnrollLoop.h>
 
@@ -17,22 +18,51 @@ namespace lanewise::warp {
 namespace {
 
 constexpr unsigned MostTrips = 64;
-constexpr unsigned MostUnrolledInstructions = 20000;
+constexpr unsigned MostInstructions = 1500;
+constexpr unsigned MostInstructionsWhenAsked = 20000;
 /// A shorter copy is usually of a few scalars.
 constexpr uint64_t ShortestVectorBytes = 128;
 /// More would not fit in the lanes' registers.
 constexpr uint64_t LongestVectorBytes = 16384;
 
-bool indexesPrivateArray(const Loop& L) {
-  for (const BasicBlock* Block : L.blocks()) {
-    for (const Instruction& I : *Block) {
-      if (!isa<GetElementPtrInst>(I) || L.hasLoopInvariantOperands(&I)) continue;
-      SmallVector<const Value*> Objects;
-      getUnderlyingObjects(&I, Objects);
-      if (any_of(Objects, IsaPred<AllocaInst>)) return true;
+unsigned tripsOf(const Loop& L, LoopAnalyses& A) {
+  const unsigned Trips = A.Evolution.getSmallConstantMaxTripCount(&L);
+  // A loop that tests at its top enters its header once more than its body.
+  return Trips <= MostTrips + 1 ? Trips : 0;
+}
+
+/// Whether unrolling might make `V` a constant. What is loaded from a private variable may yet be one.
+bool mayFold(const Value* V, LoopAnalyses& A, SmallPtrSetImpl<const Value*>& Visited) {
+  if (isa<Constant>(V) || !Visited.insert(V).second) return true;
+  const auto* I = dyn_cast<Instruction>(V);
+  if (const auto* Load = dyn_cast<LoadInst>(V))
+    return isa<AllocaInst, GlobalVariable>(getUnderlyingObject(Load->getPointerOperand()));
+  if (!I || (isa<CallInst>(I) && !isa<IntrinsicInst>(I))) return false;
+  // An inner loop's bound may depend on an outer one's counter, so only the outermost must have a known one.
+  if (const Loop* L = A.Loops.getLoopFor(I->getParent());
+      L && isa<PHINode>(I) && L->getHeader() == I->getParent() && L->isOutermost() && tripsOf(*L, A) == 0)
+    return false;
+  return all_of(I->operand_values(), [&](const Value* Operand) { return mayFold(Operand, A, Visited); });
+}
+
+/// The address computations that alone keep some private array in memory, and that unrolling might fold.
+SmallVector<const Instruction*> foldableIndexing(Function& F, LoopAnalyses& A) {
+  SmallVector<std::pair<const Instruction*, const Value*>> Steps;
+  SmallPtrSet<const Value*, 8> Stuck;
+  for (const GetElementPtrInst* Step : instructionsOf<GetElementPtrInst>(F)) {
+    SmallVector<const Value*> Objects;
+    getUnderlyingObjects(Step, Objects);
+    for (const Value* Array : make_filter_range(Objects, IsaPred<AllocaInst>)) {
+      SmallPtrSet<const Value*, 16> Visited;
+      Steps.emplace_back(Step, Array);
+      if (!all_of(Step->indices(), [&](const Value* Index) { return mayFold(Index, A, Visited); }))
+        Stuck.insert(Array);
     }
   }
-  return false;
+  SmallVector<const Instruction*> Foldable;
+  for (const auto [Step, Array] : Steps)
+    if (!Stuck.contains(Array)) Foldable.push_back(Step);
+  return Foldable;
 }
 
 bool isAccessedAsVector(const Value* Pointer) {
@@ -147,21 +177,22 @@ bool unrollIndexingLoops(Function& F) {
   const TargetTransformInfo Costs(F.getDataLayout());
   OptimizationRemarkEmitter Remarks(&F);
 
+  SmallPtrSet<const Loop*, 8> Indexing;
+  for (const Instruction* Step : foldableIndexing(F, A))
+    for (const Loop* L = A.Loops.getLoopFor(Step->getParent()); L; L = L->getParentLoop())
+      if (!L->hasLoopInvariantOperands(Step)) Indexing.insert(L);
+
   bool Changed = false;
   const SmallVector<Loop*, 4> OutermostFirst = A.Loops.getLoopsInPreorder();
-  // Once an inner loop's offsets have been folded, the loops round it may have nothing left to index.
-  SmallPtrSet<const Loop*, 4> Postponed;
   for (Loop* L : reverse(OutermostFirst)) {
-    if (Postponed.contains(L)) continue;
-    const unsigned Trips = A.Evolution.getSmallConstantMaxTripCount(L);
+    if (!Indexing.contains(L)) continue;
+    const unsigned Trips = tripsOf(*L, A);
     size_t Size = 0;
     for (const BasicBlock* Block : L->blocks()) Size += Block->size();
-    // A loop that tests at its top enters its header once more than its body.
-    if (Trips == 0 || Trips > MostTrips + 1 || Trips * Size > MostUnrolledInstructions ||
-        !indexesPrivateArray(*L))
-      continue;
-    for (const Loop* Outer = L->getParentLoop(); Outer; Outer = Outer->getParentLoop())
-      Postponed.insert(Outer);
+    const bool IsAsked = hasUnrollTransformation(L) == TM_ForcedByUser;
+    if (Trips == 0 || Trips * Size > (IsAsked ? MostInstructionsWhenAsked : MostInstructions)) continue;
+    // Once this loop's offsets have been folded, those round it may have nothing left to index.
+    for (const Loop* Outer = L->getParentLoop(); Outer; Outer = Outer->getParentLoop()) Indexing.erase(Outer);
     UnrollLoopOptions Options{};
     Options.Count = Trips;
     Changed |= UnrollLoop(L, Options, &A.Loops, &A.Evolution, &A.Dominators, &A.Assumptions, &Costs, &Remarks,

@@ -145,7 +145,7 @@ private:
       Cut = partOf(From.first).Registers;
       if (Cut->getType()->isIntOrIntVectorTy(1)) Cut = B.CreateZExt(Cut, asBytes(Cut->getType()));
       // One element's poison must not spread to its neighbours in the unit.
-      if (UnitBytes > elementBytes(From.first)) Cut = B.CreateFreeze(Cut);
+      if (UnitBytes > elementBytes(From.first) && !isa<LoadInst>(From.first)) Cut = B.CreateFreeze(Cut);
       const unsigned Count = partBytes(From.first) / UnitBytes;
       Cut = B.CreateBitCast(Cut, Count == 1 ? static_cast<Type*>(Unit) : FixedVectorType::get(Unit, Count));
     }

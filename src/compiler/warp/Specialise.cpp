@@ -16,6 +16,8 @@ namespace lanewise::warp {
 namespace {
 
 constexpr int MostZeros = 16;
+/// A long kernel with few tests gains too little to be compiled twice.
+constexpr size_t MostInstructionsPerTest = 500;
 
 /// For each value, how many of its low bits must be zero.
 using Demands = MapVector<Value*, unsigned>;
@@ -34,7 +36,7 @@ public:
       Settled.push_back(Test.Outcome);
       for (const auto [V, Zeros] : Own) AtEntry[V] = std::max(AtEntry[V], Zeros);
     }
-    if (Settled.empty()) return;
+    if (F.getInstructionCount() > Settled.size() * MostInstructionsPerTest) return;
 
     ValueToValueMapTy Mapping;
     Function* Aligned = CloneFunction(&F, Mapping);

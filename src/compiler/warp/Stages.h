@@ -30,6 +30,7 @@ void orderAccesses(llvm::Function& F);
 /// Moves the private arrays that lanes write parts of to shared memory, and returns their size.
 uint64_t shareArrays(llvm::Function& F);
 bool isInGlobalMemory(const llvm::Value* Pointer);
+bool isInPrivateArray(const llvm::Value* Pointer);
 /// Whether a scalar instruction has an effect that must happen once, or a result that could differ.
 bool runsInOneLane(const llvm::Instruction& I);
 
