@@ -25,10 +25,16 @@ constexpr unsigned ShuffleCost = 6;
 constexpr unsigned AccessCost = 4;
 
 struct Family {
+  void choose(const Layout& New) {
+    HasLayout = true;
+    Chosen = New;
+  }
+
   unsigned Length = 1;
   SmallVector<Instruction*> Members;
   SmallVector<unsigned> Links;
-  std::optional<Layout> Chosen;
+  bool HasLayout = false;
+  Layout Chosen;
 };
 
 /// The family `User` takes bytes of `Root`, which is in the family `Source`, through `View`.
@@ -61,7 +67,7 @@ public:
   Layouts run() {
     SmallVector<unsigned> Order;
     for (const auto [Index, Each] : enumerate(Families))
-      if (Each.Chosen) Order.push_back(Index);
+      if (Each.HasLayout) Order.push_back(Index);
     spread(Order);
 
     Order = to_vector(seq<unsigned>(Families.size()));
@@ -69,11 +75,11 @@ public:
       return std::pair(Families[B].Length, A) < std::pair(Families[A].Length, B);
     });
     for (const unsigned Seed : Order)
-      if (!Families[Seed].Chosen) settle(Seed);
+      if (!Families[Seed].HasLayout) settle(Seed);
 
     Layouts Result;
     for (const Family& Each : Families)
-      for (const Instruction* Member : Each.Members) Result[Member] = *Each.Chosen;
+      for (const Instruction* Member : Each.Members) Result[Member] = Each.Chosen;
     return Result;
   }
 
@@ -96,7 +102,7 @@ private:
       Family& Own = Families[FamilyOf[I] = Classes[FamilyOf[I]]];
       Own.Members.push_back(I);
       Own.Length = lengthOf(shapeOf(*I));
-      if (operationOf(I) == Operation::Dpas) Own.Chosen = DpasSums;
+      if (operationOf(I) == Operation::Dpas) Own.choose(DpasSums);
     }
   }
 
@@ -105,7 +111,7 @@ private:
   }
 
   unsigned addFixedFamily(unsigned Length, Layout Fixed) {
-    Families.push_back({Length, {}, {}, Fixed});
+    Families.push_back({Length, {}, {}, true, Fixed});
     return Families.size() - 1;
   }
 
@@ -153,7 +159,7 @@ private:
   Layout backwards(const Link& L) {
     Layout Result;
     for (unsigned Lane = 0; Lane != LaneBits; ++Lane)
-      if (const int8_t Bit = rootBit(L, Families[L.User].Chosen->IndexBit[Lane]);
+      if (const int8_t Bit = rootBit(L, Families[L.User].Chosen.IndexBit[Lane]);
           !is_contained(Result.IndexBit, Bit))
         Result.IndexBit[Lane] = Bit;
     return Result;
@@ -161,7 +167,7 @@ private:
 
   /// The user's layout that the root's serves. Lanes left over take the highest bits left over.
   Layout forwards(const Link& L) {
-    const Layout& Source = *Families[L.Source].Chosen;
+    const Layout& Source = Families[L.Source].Chosen;
     const int Bits = Log2_32_Ceil(lengthOf(L.View));
     Layout Result;
     for (int8_t Bit = 0; Bit != Bits; ++Bit)
@@ -188,18 +194,18 @@ private:
       Waiting.pop();
       const Link& L = Links[-Index];
       const unsigned Target = IsBackwards ? L.Source : L.User;
-      if (Families[Target].Chosen) continue;
-      Families[Target].Chosen = IsBackwards ? backwards(L) : forwards(L);
+      if (Families[Target].HasLayout) continue;
+      Families[Target].choose(IsBackwards ? backwards(L) : forwards(L));
       Reached.push_back(Target);
     }
     return Reached;
   }
 
   uint64_t costOf(const Link& L) {
-    if (!Families[L.User].Chosen || !Families[L.Source].Chosen) return 0;
+    if (!Families[L.User].HasLayout || !Families[L.Source].HasLayout) return 0;
     const Layout Wanted = backwards(L);
-    const Layout& Source = *Families[L.Source].Chosen;
-    const unsigned Registers = Families[L.User].Chosen->registers(lengthOf(L.View));
+    const Layout& Source = Families[L.Source].Chosen;
+    const unsigned Registers = Families[L.User].Chosen.registers(lengthOf(L.View));
     unsigned Strays = 0;
     for (const auto [Has, Wants] : zip(Source.IndexBit, Wanted.IndexBit))
       Strays += Has != Layout::None && Has != Wants;
@@ -242,19 +248,19 @@ private:
     std::pair<uint64_t, Layout> Best(UINT64_MAX, Layout());
     for (unsigned RunBits = 0; RunBits <= LongestRun; ++RunBits) {
       const Layout Tried = Layout::blocked(Length, LaneBits, RunBits);
-      Families[Seed].Chosen = Tried;
+      Families[Seed].choose(Tried);
       const SmallVector<unsigned> Reached = spread(Seed);
       uint64_t Cost = 0;
       DenseSet<unsigned> Counted;
       for (const unsigned Index : Reached) {
-        for (Instruction* Member : Families[Index].Members) Cost += costOf(*Member, *Families[Index].Chosen);
+        for (Instruction* Member : Families[Index].Members) Cost += costOf(*Member, Families[Index].Chosen);
         for (const unsigned Each : Families[Index].Links)
           if (Counted.insert(Each).second) Cost += costOf(Links[Each]);
       }
       if (Cost < Best.first) Best = {Cost, Tried};
-      for (const unsigned Index : Reached) Families[Index].Chosen.reset();
+      for (const unsigned Index : Reached) Families[Index].HasLayout = false;
     }
-    Families[Seed].Chosen = Best.second;
+    Families[Seed].choose(Best.second);
     spread(Seed);
   }
 

@@ -28,14 +28,14 @@ Value* LaneBuilder::linearIn(const Table& Wanted, IntegerType* Type) {
     for (unsigned Low = 0; Low != lanes(); ++Low) {
       const unsigned High = Low | 1U << Bit;
       if (Low == High || !Wanted[Low] || !Wanted[High]) continue;
-      Weights[Bit] = *Wanted[High] - *Wanted[Low];
+      Weights[Bit] = Wanted[High].value_or(0) - Wanted[Low].value_or(0);
       break;
     }
   }
   std::optional<uint64_t> Start;
   for (unsigned Each = 0; Each != lanes(); ++Each) {
     if (!Wanted[Each]) continue;
-    uint64_t Rest = *Wanted[Each];
+    uint64_t Rest = Wanted[Each].value_or(0);
     for (unsigned Bit = 0; Bit != LaneBits; ++Bit) Rest -= (Each >> Bit & 1) * Weights[Bit];
     Rest &= Type->getBitMask();
     if (Start.value_or(Rest) != Rest) return nullptr;

@@ -110,7 +110,8 @@ uint64_t shareArrays(Function& F) {
     if (Slack != 0)
       Address =
           B.CreatePtrAdd(Address, B.CreateAnd(B.CreateNeg(B.CreatePtrToInt(Address, B.getInt64Ty())), Slack));
-    Bytes += Slack + alignTo(*Array->getAllocationSize(F.getDataLayout()), gpu::item_memory_alignment);
+    Bytes += Slack + alignTo(Array->getAllocationSize(F.getDataLayout()).value_or(TypeSize::getZero()),
+                             gpu::item_memory_alignment);
     replace(*Array, Address);
   }
   return Bytes;

@@ -16,7 +16,7 @@ namespace {
 
 constexpr uint64_t SectorBytes = 32;
 /// How far ahead each warp looks, over all of a loop's loads.
-constexpr uint64_t BytesAhead = 1024;
+constexpr uint64_t BytesAhead = 512;
 
 struct Stream {
   LoadInst* Load;
