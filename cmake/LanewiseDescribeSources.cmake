@@ -17,6 +17,7 @@ endfunction()
 
 # The same, for a source that lanewise++ compiles with the given flags.
 function(lanewise_describe_sycl_source source)
+  list(TRANSFORM ARGN REPLACE "^--check$" -DLANEWISE_CHECK)
   set(flags ${ARGN})
   list(FILTER flags EXCLUDE REGEX "^(--header-warnings|--compiler=|--save-ptx=|-fsycl|-fno-sycl|-fp-model|-W)")
   lanewise_describe_source("${source}" -std=c++17 -O2 -march=native -fdeclspec -DSYCL_LANGUAGE_VERSION=202012L
