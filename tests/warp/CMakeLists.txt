@@ -13,4 +13,4 @@ endforeach()
 
 # Its .cpu test runs the pass's output in the simulator, and its .cuda test on a GPU.
 lanewise_add_test(NAME warp NO_PRECOMPILE SOURCES esimd_test.cpp random_kernels_test.cpp
-  FLAGS -mllvm -lanewise-simulate-warps LIBRARIES $<TARGET_FILE:warp_simulator> -lboost_context)
+  FLAGS -Xclang -mllvm -Xclang -lanewise-simulate-warps LIBRARIES $<TARGET_FILE:warp_simulator> -lboost_context)

@@ -51,7 +51,7 @@ template <binary_op Op, typename T, int N> T fold_all(const lanes<T, N>& a) {
 template <std::uint64_t Seed> void check_random_kernel() {
   const testing::counting_memory<std::uint64_t> words(memory_bytes / 8);
   char* const memory = reinterpret_cast<char*>(words.data());
-  std::mt19937_64 engine(Seed);
+  std::mt19937_64 engine(Seed); // NOLINT(bugprone-random-generator-seed): failures must replay
   for (const unsigned lanes : {32U, 16U}) {
     const std::uint32_t rounds = 3 + lanes / 32;
     std::generate_n(words.data(), memory_bytes / 8, std::ref(engine));
