@@ -29,7 +29,8 @@ std::uint32_t lanewise_warp_opaque(std::uint32_t word) noexcept {
 std::uint32_t lanewise_warp_dot4(std::uint32_t a, std::uint32_t b, std::uint32_t signs) noexcept {
   std::uint32_t sum = 0;
 #define LANEWISE_DP4A(types) asm("dp4a." types " %0, %1, %2, 0;" : "=r"(sum) : "r"(a), "r"(b))
-  switch (signs) { // NOLINT(bugprone-branch-clone): the assembly differs
+  switch (signs) {
+  // NOLINTNEXTLINE(bugprone-branch-clone): the assembly differs
   case 0: LANEWISE_DP4A("u32.u32"); break;
   case 1: LANEWISE_DP4A("s32.u32"); break;
   case 2: LANEWISE_DP4A("u32.s32"); break;
@@ -69,7 +70,8 @@ void lanewise_warp_mma(std::uint32_t kind, std::uint32_t* sums, const std::uint3
                " {%0,%1,%2,%3}, {%4,%5,%6,%7}, {%8,%9}, {%0,%1,%2,%3};"                                      \
                : "+r"(sums[0]), "+r"(sums[1]), "+r"(sums[2]), "+r"(sums[3])                                  \
                : "r"(a[0]), "r"(a[1]), "r"(a[2]), "r"(a[3]), "r"(b[0]), "r"(b[1]))
-  switch (kind) { // NOLINT(bugprone-branch-clone): the assembly differs
+  switch (kind) {
+  // NOLINTNEXTLINE(bugprone-branch-clone): the assembly differs
   case mma_f16: LANEWISE_MMA("16", "f32.f16.f16.f32"); break;
   case mma_bf16: LANEWISE_MMA("16", "f32.bf16.bf16.f32"); break;
   case mma_tf32: LANEWISE_MMA("8", "f32.tf32.tf32.f32"); break;
