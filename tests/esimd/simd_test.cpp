@@ -18,6 +18,7 @@ TEST(Simd, Constructors) {
   EXPECT_EQ(ON_DEVICE(simd<int, 4>(7, -2)), (numbers{7, 5, 3, 1}));
   EXPECT_EQ(ON_DEVICE(simd<half, 3>(1, 0.5)), (numbers{1, 1.5, 2}));
   EXPECT_EQ(ON_DEVICE(simd<std::uint8_t, 3>(200, 50)), (numbers{200, 250, 44}));
+  EXPECT_EQ(ON_DEVICE(simd<float, 3>(-0x1p127F, 0x1p127F)), (numbers{-0x1p127, 0, 0x1p127}));
   EXPECT_EQ(ON_DEVICE(simd<float, 2>(1, INFINITY)), (numbers{1, INFINITY}));
   EXPECT_EQ(ON_DEVICE(simd<float, 3>({1, 4, 9})), (numbers{1, 4, 9}));
   EXPECT_EQ(ON_DEVICE(simd<short, 3>(simd<short, 3>(1, 1).data())), (numbers{1, 2, 3}));

@@ -43,13 +43,13 @@ template <int N, typename T> LANEWISE_INLINE lanes<T, N> sequence(T first, T ste
   } else {
     const auto steps = vector::convert<T>(vector::iota<std::int32_t, N>());
     const auto start = vector::broadcast<N>(first);
-    const auto values = vector::binary<binary_op::add>(
-        start, vector::binary<binary_op::mul>(steps, vector::broadcast<N>(step)));
-    // No step at all must leave `first` as it is, even if it is -0 or the step is infinite.
-    if constexpr (is_float<T>)
-      return vector::blend(is_zero(steps), start, values);
-    else
-      return values;
+    const auto stride = vector::broadcast<N>(step);
+    if constexpr (is_float<T>) {
+      // Fused, so that the product cannot overflow alone. Lane 0 is `first` even if the step is infinite.
+      return vector::blend(is_zero(steps), start, vector::fma(steps, stride, start));
+    } else {
+      return vector::binary<binary_op::add>(start, vector::binary<binary_op::mul>(steps, stride));
+    }
   }
 }
 
