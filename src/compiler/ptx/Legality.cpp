@@ -67,6 +67,9 @@ std::string objectionTo(const Instruction& I) {
     return "use an atomic of more than 8 bytes";
   if (HasType([](const Type* T) { return T->getScalarType()->isIntegerTy(128); }) && convertsFloats(I))
     return "convert between __int128 and floating point";
+  // PTX has `alloca`, but programs that used it gave wrong results and faults on an H100.
+  if (const auto* Slot = dyn_cast<AllocaInst>(&I); Slot && !isa<Constant>(Slot->getArraySize()))
+    return "use alloca or an array whose size is not a constant";
   const auto* Call = dyn_cast<CallBase>(&I);
   return Call ? objectionToCall(*Call) : "";
 }
