@@ -27,9 +27,9 @@ table::table(int argc, char** argv, const std::vector<std::string>& extra_names)
   known.insert(known.end(), extra_names.begin(), extra_names.end());
   for (const std::string& argument : std::vector<std::string>(argv + 1, argv + argc)) {
     if (argument == "--check-only") {
-      m_check_only = true;
+      check_only_ = true;
     } else if (contains(known, argument)) {
-      m_wanted.push_back(argument);
+      wanted_.push_back(argument);
     } else {
       std::fprintf(stderr, "there is no benchmark '%s'\nusage: %s [--check-only]", argument.c_str(), argv[0]);
       for (const std::string& name : known) std::fprintf(stderr, " [%s]", name.c_str());
@@ -39,37 +39,37 @@ table::table(int argc, char** argv, const std::vector<std::string>& extra_names)
   }
 }
 
-bool table::wants(const std::string& name) const { return m_wanted.empty() || contains(m_wanted, name); }
+bool table::wants(const std::string& name) const { return wanted_.empty() || contains(wanted_, name); }
 
 void table::add(const std::string& name, const row& figures, bool counts_in_mean) {
   const bool complete = figures.lanewise > 0 && figures.baseline > 0;
-  m_failed = m_failed || !complete;
-  if (m_check_only) {
+  failed_ = failed_ || !complete;
+  if (check_only_) {
     std::printf("%s: %s\n", name.c_str(), complete ? "right" : "FAILED");
   } else {
-    if (!m_started)
+    if (!started_)
       std::puts("| Benchmark | Lanewise | Baseline | Ratio | Baseline is |\n|---|---|---|---|---|");
-    m_started = true;
+    started_ = true;
     std::printf("| %s |", name.c_str());
     print_speed(figures.lanewise, figures.units);
     print_speed(figures.baseline, figures.units);
     const double ratio = figures.lanewise / figures.baseline;
     if (complete) std::printf(" %.2f", ratio);
     std::printf(" | %s |\n", figures.baseline_name);
-    if (complete && counts_in_mean) m_ratios.push_back(ratio);
+    if (complete && counts_in_mean) ratios_.push_back(ratio);
   }
   std::fflush(stdout);
 }
 
 int table::finish() const {
-  if (m_ratios.size() > 1) {
+  if (ratios_.size() > 1) {
     double log_sum = 0;
-    for (const double ratio : m_ratios) log_sum += std::log(ratio);
-    std::printf("| geometric mean of %zu | | | %.2f | |\n", m_ratios.size(),
-                std::exp(log_sum / static_cast<double>(m_ratios.size())));
+    for (const double ratio : ratios_) log_sum += std::log(ratio);
+    std::printf("| geometric mean of %zu | | | %.2f | |\n", ratios_.size(),
+                std::exp(log_sum / static_cast<double>(ratios_.size())));
   }
   std::fflush(stdout);
-  return m_failed ? 1 : 0;
+  return failed_ ? 1 : 0;
 }
 
 bool solves(const problem& what, const char* who, const std::function<void()>& run) {

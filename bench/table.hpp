@@ -23,18 +23,18 @@ public:
   table(int argc, char** argv, const std::vector<std::string>& extra_names = {});
 
   bool wants(const std::string& name) const;
-  bool check_only() const { return m_check_only; }
+  bool check_only() const { return check_only_; }
 
   void add(const std::string& name, const row& figures, bool counts_in_mean);
   /// Prints the geometric mean, and gives the program's exit status.
   int finish() const;
 
 private:
-  std::vector<std::string> m_wanted;
-  std::vector<double> m_ratios;
-  bool m_check_only = false;
-  bool m_started = false;
-  bool m_failed = false;
+  std::vector<std::string> wanted_;
+  std::vector<double> ratios_;
+  bool check_only_ = false;
+  bool started_ = false;
+  bool failed_ = false;
 };
 
 /// Whether `run`, which must wait for its work, gives the problem's output. If not, says so.

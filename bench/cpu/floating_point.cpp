@@ -153,39 +153,39 @@ class sixteen_queries {
 public:
   void start(const half_bits* queries) {
     for (int i = 0; i < 16 * features; ++i)
-      m_queries[i % features][i / features / 8][i / features % 8] = _cvtsh_ss(queries[i]) * (log2_e / 8);
-    std::fill_n(m_peak, 2, _mm256_set1_ps(-1e30F));
+      queries_[i % features][i / features / 8][i / features % 8] = _cvtsh_ss(queries[i]) * (log2_e / 8);
+    std::fill_n(peak_, 2, _mm256_set1_ps(-1e30F));
   }
 
   void step(const float* k, const float* v, panel& scores) {
     __m256 decay[2] = {};
-    multiply<features, 1>(scores, decay, k, m_queries);
+    multiply<features, 1>(scores, decay, k, queries_);
     for (int j = 0; j < 2; ++j) {
-      __m256 peak = m_peak[j];
+      __m256 peak = peak_[j];
       for (auto& score : scores) peak = _mm256_max_ps(peak, score[j]);
-      decay[j] = exp2_of(m_peak[j] - peak);
-      __m256 sum = m_sum[j] * decay[j];
+      decay[j] = exp2_of(peak_[j] - peak);
+      __m256 sum = sum_[j] * decay[j];
 #pragma GCC unroll 4
       for (auto& score : scores) sum += score[j] = exp2_of(score[j] - peak);
-      m_peak[j] = peak;
-      m_sum[j] = sum;
+      peak_[j] = peak;
+      sum_[j] = sum;
     }
-    multiply<1, features>(m_weighted, decay, v, scores);
+    multiply<1, features>(weighted_, decay, v, scores);
   }
 
   void finish(half_bits* out) const {
     for (int i = 0; i < 2 * features; ++i) {
-      const __m256 values = m_weighted[i / 2][i % 2] / m_sum[i % 2];
+      const __m256 values = weighted_[i / 2][i % 2] / sum_[i % 2];
       for (int lane = 0; lane < 8; ++lane)
         out[(((i % 2 * 8) + lane) * features) + (i / 2)] = to_half(values[lane]);
     }
   }
 
 private:
-  panel m_queries;
-  panel m_weighted = {};
-  __m256 m_peak[2];
-  __m256 m_sum[2] = {};
+  panel queries_;
+  panel weighted_ = {};
+  __m256 peak_[2];
+  __m256 sum_[2] = {};
 };
 
 void attention(operands::attention p) {

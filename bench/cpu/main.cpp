@@ -18,7 +18,7 @@ constexpr std::chrono::milliseconds pause(220);
 
 class comparer {
 public:
-  comparer(table& results, unsigned threads) : m_results(results), m_threads(threads) {}
+  comparer(table& results, unsigned threads) : results_(results), threads_(threads) {}
 
   void compare(const std::string& name, const problem& what, baselines contenders, bool counts_in_mean) {
     contenders.insert(contenders.begin(), {"Lanewise", [&] { what.submit().wait_and_throw(); }});
@@ -26,19 +26,19 @@ public:
     const auto is_right = [&](const baseline& one) { return solves(what, one.name, one.run); };
     if (std::all_of(contenders.begin(), contenders.end(), is_right)) {
       const std::vector<double> seconds =
-          m_results.check_only() ? std::vector<double>(2, 1) : time(contenders);
+          results_.check_only() ? std::vector<double>(2, 1) : time(contenders);
       const auto best = std::min_element(seconds.begin() + 1, seconds.end());
       result = {what.units, what.work / seconds[0] / 1e9, what.work / *best / 1e9,
                 contenders[best - seconds.begin()].name};
     }
-    m_results.add(name, result, counts_in_mean);
+    results_.add(name, result, counts_in_mean);
   }
 
 private:
   /// One thread is timed by the processor time that it gets, which other programs disturb less.
   double now() const {
     timespec time{};
-    clock_gettime(m_threads == 1 ? CLOCK_PROCESS_CPUTIME_ID : CLOCK_MONOTONIC, &time);
+    clock_gettime(threads_ == 1 ? CLOCK_PROCESS_CPUTIME_ID : CLOCK_MONOTONIC, &time);
     return static_cast<double>(time.tv_sec) + (static_cast<double>(time.tv_nsec) / 1e9);
   }
 
@@ -47,7 +47,7 @@ private:
     std::vector<std::vector<double>> seconds(contenders.size());
     for (int turn = 0; turn < turns; ++turn) {
       for (std::size_t i = 0; i < contenders.size(); ++i) {
-        if (m_threads > 1) std::this_thread::sleep_for(pause);
+        if (threads_ > 1) std::this_thread::sleep_for(pause);
         contenders[i].run();
         const double end = now() + turn_seconds;
         while (now() < end) {
@@ -62,8 +62,8 @@ private:
     return medians;
   }
 
-  table& m_results;
-  unsigned m_threads;
+  table& results_;
+  unsigned threads_;
 };
 
 } // namespace

@@ -15,31 +15,31 @@ namespace lanewise::bench {
 template <typename T> class device_array {
 public:
   device_array(sycl::queue& queue, std::size_t count)
-      : m_queue(&queue), m_count(count), m_memory(sycl::aligned_alloc_device<T>(256, count, queue),
-                                                  [&queue](T* memory) { sycl::free(memory, queue); }) {
-    if (!m_memory) throw std::bad_alloc();
+      : queue_(&queue), count_(count), memory_(sycl::aligned_alloc_device<T>(256, count, queue),
+                                               [&queue](T* memory) { sycl::free(memory, queue); }) {
+    if (!memory_) throw std::bad_alloc();
   }
   device_array(sycl::queue& queue, const std::vector<T>& values) : device_array(queue, values.size()) {
     queue.memcpy(get(), values.data(), bytes()).wait();
   }
 
-  T* get() const { return m_memory.get(); }
+  T* get() const { return memory_.get(); }
   operands::half_bits* bits() const { return reinterpret_cast<operands::half_bits*>(get()); }
-  std::size_t bytes() const { return m_count * sizeof(T); }
+  std::size_t bytes() const { return count_ * sizeof(T); }
 
   std::vector<T> read() const {
-    std::vector<T> values(m_count);
-    m_queue->memcpy(values.data(), get(), bytes()).wait();
+    std::vector<T> values(count_);
+    queue_->memcpy(values.data(), get(), bytes()).wait();
     return values;
   }
 
   /// In every floating-point format, these bytes are a NaN.
-  void spoil() const { m_queue->memset(get(), 0xff, bytes()).wait(); }
+  void spoil() const { queue_->memset(get(), 0xff, bytes()).wait(); }
 
 private:
-  sycl::queue* m_queue;
-  std::size_t m_count;
-  std::shared_ptr<T> m_memory;
+  sycl::queue* queue_;
+  std::size_t count_;
+  std::shared_ptr<T> memory_;
 };
 
 /// Floats between `-limit` and `limit`, or integers of any value. Each seed gives the same ones on every run.

@@ -12,17 +12,17 @@ namespace sycl {
 template <typename T, access::address_space AddressSpace = access::address_space::global_space> class atomic {
 public:
   template <typename PointerT, access::decorated IsDecorated>
-  atomic(multi_ptr<PointerT, AddressSpace, IsDecorated> place) : m_place(reinterpret_cast<T*>(place.get())) {
+  atomic(multi_ptr<PointerT, AddressSpace, IsDecorated> place) : place_(reinterpret_cast<T*>(place.get())) {
     static_assert(sizeof(PointerT) == sizeof(T),
                   "an atomic must have the size of the object that it refers to");
   }
 
   T load(memory_order order = memory_order::relaxed) const {
-    return lanewise::detail::atomics::load(m_place, order);
+    return lanewise::detail::atomics::load(place_, order);
   }
   bool compare_exchange_strong(T& expected, T desired, memory_order success = memory_order::relaxed,
                                memory_order failure = memory_order::relaxed) const {
-    return lanewise::detail::atomics::compare_exchange(m_place, expected, desired, success, failure);
+    return lanewise::detail::atomics::compare_exchange(place_, expected, desired, success, failure);
   }
 
 #define LANEWISE_FOR_EACH_WRITE(apply)                                                                       \
@@ -30,13 +30,13 @@ public:
       apply(T, fetch_or) apply(T, fetch_xor) apply(T, fetch_min) apply(T, fetch_max)
 #define LANEWISE_MEMBER(Result, name)                                                                        \
   Result name(T operand, memory_order order = memory_order::relaxed) const {                                 \
-    return lanewise::detail::atomics::name(m_place, operand, order);                                         \
+    return lanewise::detail::atomics::name(place_, operand, order);                                          \
   }
   LANEWISE_FOR_EACH_WRITE(LANEWISE_MEMBER)
 #undef LANEWISE_MEMBER
 
 private:
-  T* m_place;
+  T* place_;
 };
 
 #define LANEWISE_FUNCTION(Result, name)                                                                      \

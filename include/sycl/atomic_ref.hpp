@@ -34,18 +34,18 @@ public:
   static constexpr memory_order default_read_modify_write_order = DefaultOrder;
   static constexpr memory_scope default_scope = DefaultScope;
 
-  explicit atomic_ref(T& object) : m_place(&object) {}
+  explicit atomic_ref(T& object) : place_(&object) {}
   atomic_ref(const atomic_ref&) noexcept = default;
   atomic_ref& operator=(const atomic_ref&) = delete;
 
   bool is_lock_free() const noexcept { return true; }
 
   T load(memory_order order = default_read_order, memory_scope = DefaultScope) const noexcept {
-    return lanewise::detail::atomics::load(m_place, order);
+    return lanewise::detail::atomics::load(place_, order);
   }
   void store(T operand, memory_order order = default_write_order,
              memory_scope = DefaultScope) const noexcept {
-    lanewise::detail::atomics::store(m_place, operand, order);
+    lanewise::detail::atomics::store(place_, operand, order);
   }
   operator T() const noexcept { return load(); }
   T operator=(T desired) const noexcept {
@@ -56,7 +56,7 @@ public:
 #define LANEWISE_COMPARE_EXCHANGE(name)                                                                      \
   bool name(T& expected, T desired, memory_order success, memory_order failure, memory_scope = DefaultScope) \
       const noexcept {                                                                                       \
-    return lanewise::detail::atomics::compare_exchange(m_place, expected, desired, success, failure);        \
+    return lanewise::detail::atomics::compare_exchange(place_, expected, desired, success, failure);         \
   }                                                                                                          \
   bool name(T& expected, T desired, memory_order order = DefaultOrder, memory_scope = DefaultScope)          \
       const noexcept {                                                                                       \
@@ -68,7 +68,7 @@ public:
 
 #define LANEWISE_UPDATE(name, Operand)                                                                       \
   T name(Operand operand, memory_order order = DefaultOrder, memory_scope = DefaultScope) const noexcept {   \
-    return lanewise::detail::atomics::name(m_place, operand, order);                                         \
+    return lanewise::detail::atomics::name(place_, operand, order);                                          \
   }
   LANEWISE_UPDATE(exchange, T)
   LANEWISE_UPDATE(fetch_add, difference_type)
@@ -100,7 +100,7 @@ private:
     }
   }
 
-  T* m_place;
+  T* place_;
 };
 
 } // namespace sycl

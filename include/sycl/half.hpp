@@ -12,13 +12,13 @@ namespace detail::half_impl {
 class half {
 public:
   half() = default;
-  constexpr half(const float& value) : m_value(static_cast<lanewise::vector::f16>(value)) {}
-  constexpr operator float() const { return m_value; }
+  constexpr half(const float& value) : value_(static_cast<lanewise::vector::f16>(value)) {}
+  constexpr operator float() const { return value_; }
 
   LANEWISE_SHORT_FLOAT_MEMBERS(half)
 
 private:
-  lanewise::vector::f16 m_value;
+  lanewise::vector::f16 value_;
 };
 
 template <typename T> inline constexpr bool keeps_half = std::is_same_v<T, half> || std::is_integral_v<T>;

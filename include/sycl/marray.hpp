@@ -25,25 +25,25 @@ public:
             lanewise::detail::require<(sizeof...(Args) > 1 || NumElements == 1) &&
                                       lanewise::detail::fills<DataT, NumElements, Args...>> = 0>
   constexpr marray(const Args&... parts) {
-    DataT* next = m_elements;
+    DataT* next = elements_;
     ((next = lanewise::detail::append_elements(next, parts)), ...);
   }
 
   constexpr marray& operator=(const DataT& value) {
-    for (DataT& element : m_elements) element = value;
+    for (DataT& element : elements_) element = value;
     return *this;
   }
 
   static constexpr std::size_t size() noexcept { return NumElements; }
-  constexpr reference operator[](std::size_t index) { return m_elements[index]; }
-  constexpr const_reference operator[](std::size_t index) const { return m_elements[index]; }
-  constexpr iterator begin() { return m_elements; }
-  constexpr const_iterator begin() const { return m_elements; }
-  constexpr iterator end() { return m_elements + NumElements; }
-  constexpr const_iterator end() const { return m_elements + NumElements; }
+  constexpr reference operator[](std::size_t index) { return elements_[index]; }
+  constexpr const_reference operator[](std::size_t index) const { return elements_[index]; }
+  constexpr iterator begin() { return elements_; }
+  constexpr const_iterator begin() const { return elements_; }
+  constexpr iterator end() { return elements_ + NumElements; }
+  constexpr const_iterator end() const { return elements_ + NumElements; }
 
 private:
-  DataT m_elements[NumElements] = {};
+  DataT elements_[NumElements] = {};
 };
 
 template <typename T, typename... U> marray(T, U...) -> marray<T, sizeof...(U) + 1>;

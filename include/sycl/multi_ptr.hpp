@@ -56,36 +56,36 @@ public:
 
   multi_ptr() = default;
   multi_ptr(std::nullptr_t) {}
-  template <bool Legacy = is_legacy, when<!Legacy> = 0> explicit multi_ptr(pointer raw) : m_pointer(raw) {}
-  template <bool Legacy = is_legacy, when<Legacy> = 0> multi_ptr(pointer raw) : m_pointer(raw) {}
+  template <bool Legacy = is_legacy, when<!Legacy> = 0> explicit multi_ptr(pointer raw) : pointer_(raw) {}
+  template <bool Legacy = is_legacy, when<Legacy> = 0> multi_ptr(pointer raw) : pointer_(raw) {}
 
   // The legacy interface lets a read-only accessor give a pointer that is not const.
   template <typename T, int Dimensions, access_mode Mode, target Target, access::placeholder Placeholder,
             when<includes(Target) &&
                  can_point_to<std::conditional_t<Mode == access_mode::read && !is_legacy, const T, T>>> = 0>
   multi_ptr(const accessor<T, Dimensions, Mode, Target, Placeholder>& source)
-      : m_pointer(const_cast<T*>(static_cast<const T*>(source.get_pointer()))) {}
+      : pointer_(const_cast<T*>(static_cast<const T*>(source.get_pointer()))) {}
   template <typename T, int Dimensions, when<includes(addrspace_local) && can_point_to<T>> = 0>
-  multi_ptr(const local_accessor<T, Dimensions>& source) : m_pointer(static_cast<T*>(source.get_pointer())) {}
+  multi_ptr(const local_accessor<T, Dimensions>& source) : pointer_(static_cast<T*>(source.get_pointer())) {}
 
   template <typename T, addrspace From, access::decorated Decoration,
             when<includes(From) && can_point_to<T>> = 0>
-  multi_ptr(const multi_ptr<T, From, Decoration>& other) : m_pointer(other.get()) {}
+  multi_ptr(const multi_ptr<T, From, Decoration>& other) : pointer_(other.get()) {}
   /// Down from void, or out of the generic space.
   template <typename T, addrspace From, access::decorated Decoration,
             when<!(includes(From) && can_point_to<T>) &&
                  (From == Space ? std::is_void_v<T> && (std::is_const_v<ElementType> || !std::is_const_v<T>)
                                 : From == addrspace_generic && can_point_to<T>)> = 0>
   explicit multi_ptr(const multi_ptr<T, From, Decoration>& other)
-      : m_pointer(static_cast<pointer>(other.get())) {}
+      : pointer_(static_cast<pointer>(other.get())) {}
 
-  reference operator*() const { return *m_pointer; }
-  reference operator[](difference_type index) const { return m_pointer[index]; }
-  pointer operator->() const { return m_pointer; }
-  pointer get() const { return m_pointer; }
-  pointer get_raw() const { return m_pointer; }
-  pointer get_decorated() const { return m_pointer; }
-  operator pointer() const { return m_pointer; }
+  reference operator*() const { return *pointer_; }
+  reference operator[](difference_type index) const { return pointer_[index]; }
+  pointer operator->() const { return pointer_; }
+  pointer get() const { return pointer_; }
+  pointer get_raw() const { return pointer_; }
+  pointer get_decorated() const { return pointer_; }
+  operator pointer() const { return pointer_; }
 
   /// A hint, which every device is free to ignore.
   void prefetch(std::size_t /*elements*/) const {}
@@ -94,8 +94,8 @@ public:
   friend multi_ptr& operator-=(multi_ptr& p, difference_type count) { return p = p - count; }
   friend multi_ptr& operator++(multi_ptr& p) { return p += 1; }
   friend multi_ptr& operator--(multi_ptr& p) { return p -= 1; }
-  friend multi_ptr operator++(multi_ptr& p, int) { return multi_ptr(p.m_pointer++); }
-  friend multi_ptr operator--(multi_ptr& p, int) { return multi_ptr(p.m_pointer--); }
+  friend multi_ptr operator++(multi_ptr& p, int) { return multi_ptr(p.pointer_++); }
+  friend multi_ptr operator--(multi_ptr& p, int) { return multi_ptr(p.pointer_--); }
   friend multi_ptr operator+(const multi_ptr& p, difference_type count) { return multi_ptr(p.get() + count); }
   friend multi_ptr operator+(difference_type count, const multi_ptr& p) { return p + count; }
   friend multi_ptr operator-(const multi_ptr& p, difference_type count) { return multi_ptr(p.get() - count); }
@@ -113,7 +113,7 @@ public:
 #undef LANEWISE_COMPARISON
 
 private:
-  pointer m_pointer = nullptr;
+  pointer pointer_ = nullptr;
 };
 
 template <typename T, int Dimensions, access_mode Mode, target Target, access::placeholder Placeholder>

@@ -40,32 +40,32 @@ class vec : public lanewise::detail::vec_views::interface<vec<DataT, NumElements
 
 public:
   vec() = default;
-  explicit constexpr vec(const DataT& value) : m_elements{} { *this = value; }
+  explicit constexpr vec(const DataT& value) : elements_{} { *this = value; }
   template <typename... Args,
             lanewise::detail::require<lanewise::detail::fills<DataT, NumElements, Args...> &&
                                       (keeps_type<Args>() && ...)> = 0>
-  constexpr vec(const Args&... parts) : m_elements{} {
-    DataT* next = m_elements;
+  constexpr vec(const Args&... parts) : elements_{} {
+    DataT* next = elements_;
     ((next = lanewise::detail::append_elements(next, parts)), ...);
   }
 
   template <typename T, lanewise::detail::require<std::is_convertible_v<T, DataT>> = 0>
   constexpr vec& operator=(const T& value) {
     const auto converted = static_cast<DataT>(value);
-    for (DataT& element : m_elements) element = converted;
+    for (DataT& element : elements_) element = converted;
     return *this;
   }
 
-  constexpr DataT& operator[](int index) { return m_elements[index]; }
-  constexpr const DataT& operator[](int index) const { return m_elements[index]; }
+  constexpr DataT& operator[](int index) { return elements_[index]; }
+  constexpr const DataT& operator[](int index) const { return elements_[index]; }
 
-  template <int... Indexes> constexpr auto swizzle() { return view_of<DataT, Indexes...>(m_elements); }
+  template <int... Indexes> constexpr auto swizzle() { return view_of<DataT, Indexes...>(elements_); }
   template <int... Indexes> constexpr auto swizzle() const {
-    return view_of<const DataT, Indexes...>(m_elements);
+    return view_of<const DataT, Indexes...>(elements_);
   }
 
 private:
-  alignas(alignment) DataT m_elements[stored];
+  alignas(alignment) DataT elements_[stored];
 };
 
 template <typename T, typename... U, lanewise::detail::require<(std::is_same_v<T, U> && ...)> = 0>

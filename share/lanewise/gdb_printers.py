@@ -89,8 +89,8 @@ class VectorPrinter:
     def contents(self):
         if self.title != "simd_view":
             return vector_contents(self.value)
-        raw, length, _ = vector_contents(self.value["m_base"].referenced_value())
-        return select(raw, length, self.value["m_region"])
+        raw, length, _ = vector_contents(self.value["base_"].referenced_value())
+        return select(raw, length, self.value["region_"])
 
     def to_string(self):
         raw, columns, item = self.contents()

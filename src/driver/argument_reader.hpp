@@ -11,11 +11,11 @@ namespace lanewise::driver {
 /// Walks a command line and matches the current argument against the shapes that flags have.
 class argument_reader {
 public:
-  explicit argument_reader(const arguments& list) : m_list(list) {}
+  explicit argument_reader(const arguments& list) : list_(list) {}
 
-  bool done() const { return m_index == m_list.size(); }
-  void advance() { ++m_index; }
-  const std::string& current() const { return m_list[m_index]; }
+  bool done() const { return index_ == list_.size(); }
+  void advance() { ++index_; }
+  const std::string& current() const { return list_[index_]; }
 
   /// A pattern that ends in `*` matches by prefix.
   bool is(std::string_view pattern) const {
@@ -36,13 +36,13 @@ public:
 
   /// Moves on to the argument that the current flag takes.
   const std::string& take_next() {
-    if (m_index + 1 == m_list.size()) throw error("'" + current() + "' needs an argument after it");
-    return m_list[++m_index];
+    if (index_ + 1 == list_.size()) throw error("'" + current() + "' needs an argument after it");
+    return list_[++index_];
   }
 
 private:
-  const arguments& m_list;
-  std::size_t m_index = 0;
+  const arguments& list_;
+  std::size_t index_ = 0;
 };
 
 } // namespace lanewise::driver

@@ -71,13 +71,13 @@ bool takes_separate_value(const argument_reader& flag) {
 /// Forwards the compiler's flags and inputs, noting those that change what lanewise++ has to add.
 class forwarder {
 public:
-  explicit forwarder(options& result) : m_result(result) {}
+  explicit forwarder(options& result) : result_(result) {}
 
   void read(argument_reader& argument) {
     if (argument.is("-") || !argument.is("-*")) {
       read_input(argument.current());
     } else if (argument.is("-x*")) {
-      m_language = argument.is("-x") ? argument.take_next() : argument.current().substr(2);
+      language_ = argument.is("-x") ? argument.take_next() : argument.current().substr(2);
     } else {
       read_flag(argument);
     }
@@ -85,21 +85,21 @@ public:
 
 private:
   void read_flag(argument_reader& flag) {
-    m_result.syntax_only |= flag.is("-fsyntax-only");
-    m_result.stops_before_link |= flag.is_any({"-c", "-S", "-E", "-M", "-MM", "-fsyntax-only", "--analyze"});
-    m_result.partial_link |= flag.is("-r");
-    m_result.shared_runtime |= flag.is_any({"-shared", "--shared"});
-    m_result.optimises_at_link |= flag.is("-flto*");
-    m_result.sets_linker |= flag.is_any({"-fuse-ld=*", "--ld-path=*"});
-    m_result.sets_processor |= flag.is_any({"-march=*", "-mcpu=*", "-target", "--target=*"});
+    result_.syntax_only |= flag.is("-fsyntax-only");
+    result_.stops_before_link |= flag.is_any({"-c", "-S", "-E", "-M", "-MM", "-fsyntax-only", "--analyze"});
+    result_.partial_link |= flag.is("-r");
+    result_.shared_runtime |= flag.is_any({"-shared", "--shared"});
+    result_.optimises_at_link |= flag.is("-flto*");
+    result_.sets_linker |= flag.is_any({"-fuse-ld=*", "--ld-path=*"});
+    result_.sets_processor |= flag.is_any({"-march=*", "-mcpu=*", "-target", "--target=*"});
 
     const bool names_output = flag.is("-o*");
-    m_result.forwarded.push_back(flag.current());
+    result_.forwarded.push_back(flag.current());
     if (takes_separate_value(flag)) {
-      m_result.forwarded.push_back(flag.take_next());
-      if (names_output) m_result.output = flag.current();
+      result_.forwarded.push_back(flag.take_next());
+      if (names_output) result_.output = flag.current();
     } else if (names_output) {
-      m_result.output = flag.current().substr(2);
+      result_.output = flag.current().substr(2);
     }
   }
 
@@ -109,25 +109,25 @@ private:
     static const std::set<std::string> header_extensions = {".H", ".h", ".hh", ".hpp", ".hxx"};
 
     const std::string extension = std::filesystem::path(path).extension();
-    std::string language = m_language;
+    std::string language = language_;
     if (language == "none" && (extension == ".sycl" || path == "-")) language = "c++";
     // A -x goes out only in front of an input, as compilers warn about one that follows the last.
-    if (language != m_forwarded_language) append(m_result.forwarded, {"-x", language});
-    m_forwarded_language = language;
-    m_result.forwarded.push_back(path);
+    if (language != forwarded_language_) append(result_.forwarded, {"-x", language});
+    forwarded_language_ = language;
+    result_.forwarded.push_back(path);
 
     const bool by_extension = language == "none";
     const bool is_header = by_extension ? header_extensions.count(extension) != 0 : language == "c++-header";
     const bool is_source =
         by_extension ? source_extensions.count(extension) != 0 : starts_with(language, "c");
-    m_result.stops_before_link |= is_header;
-    m_result.compiles_c |= language == "c";
-    ++(is_header || is_source ? m_result.sources : m_result.linker_inputs);
+    result_.stops_before_link |= is_header;
+    result_.compiles_c |= language == "c";
+    ++(is_header || is_source ? result_.sources : result_.linker_inputs);
   }
 
-  options& m_result;
-  std::string m_language = "none";
-  std::string m_forwarded_language = "none";
+  options& result_;
+  std::string language_ = "none";
+  std::string forwarded_language_ = "none";
 };
 
 void reject_with_check(const options& result) {

@@ -32,16 +32,16 @@ protected:
   void SetUp() override {
     std::string pattern = testing::TempDir() + "lanewise $(a), 'b' XXXXXX";
     ASSERT_NE(mkdtemp(pattern.data()), nullptr);
-    m_folder = pattern;
-    std::filesystem::current_path(m_folder);
+    folder_ = pattern;
+    std::filesystem::current_path(folder_);
   }
 
   void TearDown() override {
-    std::filesystem::current_path(m_folder.parent_path());
-    std::filesystem::remove_all(m_folder);
+    std::filesystem::current_path(folder_.parent_path());
+    std::filesystem::remove_all(folder_);
   }
 
-  std::string path(const std::string& name) const { return m_folder / name; }
+  std::string path(const std::string& name) const { return folder_ / name; }
 
   static void write(const std::string& name, const std::string& text) { std::ofstream(name) << text; }
 
@@ -67,7 +67,7 @@ protected:
   }
 
 private:
-  std::filesystem::path m_folder;
+  std::filesystem::path folder_;
 };
 
 } // namespace driver_test

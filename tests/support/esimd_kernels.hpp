@@ -25,19 +25,19 @@ inline sycl::queue& test_queue() {
 template <typename T> class counting_memory {
 public:
   explicit counting_memory(int count)
-      : m_data(sycl::aligned_alloc_shared<T>(64, count, test_queue())), m_count(count) {
-    for (int i = 0; i < count; ++i) m_data[i] = static_cast<T>(i);
+      : data_(sycl::aligned_alloc_shared<T>(64, count, test_queue())), count_(count) {
+    for (int i = 0; i < count; ++i) data_[i] = static_cast<T>(i);
   }
   counting_memory(const counting_memory&) = delete;
   counting_memory& operator=(const counting_memory&) = delete;
-  ~counting_memory() { sycl::free(m_data, test_queue()); }
+  ~counting_memory() { sycl::free(data_, test_queue()); }
 
-  T* data() const { return m_data; }
-  numbers read() const { return {m_data, m_data + m_count}; }
+  T* data() const { return data_; }
+  numbers read() const { return {data_, data_ + count_}; }
 
 private:
-  T* m_data;
-  int m_count;
+  T* data_;
+  int count_;
 };
 
 /// The elements of the vector that `kernel` returns in a single task.

@@ -135,7 +135,7 @@ class view : public interface<view<T, Indexes...>, std::remove_const_t<T>, sizeo
   static constexpr bool writable = !std::is_const_v<T> && ((uses<Indexes> == 1) && ...);
 
 public:
-  constexpr explicit view(T* elements) : m_elements(elements) {}
+  constexpr explicit view(T* elements) : elements_(elements) {}
   view(const view&) = default;
 
   // Assignment writes to the vec, and goes through a copy in case both sides view the same one.
@@ -147,12 +147,12 @@ public:
     return assign(value(source));
   }
 
-  constexpr T& operator[](int position) const { return m_elements[index_at(position)]; }
+  constexpr T& operator[](int position) const { return elements_[index_at(position)]; }
 
   template <int... Positions> constexpr auto swizzle() const {
     static_assert(((Positions >= 0 && Positions < padded_size(count)) && ...),
                   "a swizzle index lies outside the vector");
-    return view<T, index_at(Positions)...>(m_elements);
+    return view<T, index_at(Positions)...>(elements_);
   }
 
 private:
@@ -162,7 +162,7 @@ private:
     return *this;
   }
 
-  T* m_elements;
+  T* elements_;
 };
 
 } // namespace lanewise::detail::vec_views

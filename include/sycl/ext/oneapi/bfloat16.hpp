@@ -17,11 +17,11 @@ class bfloat16 {
 
 public:
   bfloat16() = default;
-  constexpr bfloat16(const float& value) : m_value(lanewise::vector::convert_element<format>(value)) {}
+  constexpr bfloat16(const float& value) : value_(lanewise::vector::convert_element<format>(value)) {}
   constexpr bfloat16(const half& value) : bfloat16(float{value}) {}
   constexpr bfloat16& operator=(const float& value) { return *this = bfloat16(value); }
   constexpr bfloat16& operator=(const half& value) { return *this = bfloat16(value); }
-  constexpr operator float() const { return lanewise::vector::convert_element<float>(m_value); }
+  constexpr operator float() const { return lanewise::vector::convert_element<float>(value_); }
   constexpr operator half() const { return operator float(); }
   constexpr explicit operator bool() const { return operator float() != 0; }
 
@@ -52,7 +52,7 @@ public:
 
 private:
   using format = lanewise::vector::bf16;
-  format m_value;
+  format value_;
 };
 
 } // namespace sycl::ext::oneapi

@@ -16,7 +16,7 @@ class simd_view : public detail::vector_interface<simd_view<BaseTy, RegionTy>> {
 
   template <typename Top>
   LANEWISE_INLINE simd_view<BaseTy, std::pair<Top, RegionTy>> nest(const Top& top) const {
-    return {m_base, {top, m_region}};
+    return {base_, {top, region_}};
   }
 
 public:
@@ -24,8 +24,8 @@ public:
   using region_type = RegionTy;
   using value_type = detail::rebind_t<BaseTy, element_type, shape::length>;
 
-  LANEWISE_INLINE simd_view(BaseTy& base) : m_base(base), m_region(0) {}
-  LANEWISE_INLINE simd_view(BaseTy& base, const RegionTy& region) : m_base(base), m_region(region) {
+  LANEWISE_INLINE simd_view(BaseTy& base) : base_(base), region_(0) {}
+  LANEWISE_INLINE simd_view(BaseTy& base, const RegionTy& region) : base_(base), region_(region) {
     access::check(region);
   }
   simd_view(const simd_view&) = default;
@@ -34,13 +34,13 @@ public:
 
   friend LANEWISE_INLINE typename access::values lanes_of(const simd_view& view) {
     if constexpr (lanewise::check::enabled)
-      if (!access::inside(view.m_region)) return {};
-    return access::read(&view.m_base, view.m_region);
+      if (!access::inside(view.region_)) return {};
+    return access::read(&view.base_, view.region_);
   }
   LANEWISE_INLINE simd_view& write(const value_type& source) {
     if constexpr (lanewise::check::enabled)
-      if (!access::inside(m_region)) return *this;
-    access::write(&m_base, m_region, lanes_of(source));
+      if (!access::inside(region_)) return *this;
+    access::write(&base_, region_, lanes_of(source));
     return *this;
   }
 
@@ -64,8 +64,8 @@ public:
   static constexpr int getSizeY() { return shape::Size_y; }
   static constexpr int getStrideX() { return shape::Stride_x; }
   static constexpr int getStrideY() { return shape::Stride_y; }
-  std::uint16_t getOffsetX() const { return getTopRegion(m_region).M_offset_x; }
-  std::uint16_t getOffsetY() const { return getTopRegion(m_region).M_offset_y; }
+  std::uint16_t getOffsetX() const { return getTopRegion(region_).M_offset_x; }
+  std::uint16_t getOffsetY() const { return getTopRegion(region_).M_offset_y; }
 
   template <typename T> LANEWISE_INLINE auto bit_cast_view() const {
     return nest(typename detail::cast_1d<T, shape::Size_in_bytes>::type{});
@@ -108,8 +108,8 @@ public:
   }
 
 private:
-  BaseTy& m_base;
-  RegionTy m_region;
+  BaseTy& base_;
+  RegionTy region_;
 };
 
 template <typename BaseTy> simd_view(BaseTy&) -> simd_view<BaseTy>;

@@ -24,14 +24,14 @@ template <typename T> class uniform {
                 "items, groups and nd_range cannot be uniform: pass a pointer or the values you need");
 
 public:
-  explicit uniform(T value) noexcept : m_value(value) {}
+  explicit uniform(T value) noexcept : value_(value) {}
   uniform(const uniform&) = default;
   uniform& operator=(const uniform&) = delete;
 
-  operator T() const { return m_value; }
+  operator T() const { return value_; }
 
 private:
-  T m_value;
+  T value_;
 };
 
 } // namespace sycl::ext::oneapi::experimental

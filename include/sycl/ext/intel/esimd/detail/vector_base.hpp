@@ -33,27 +33,27 @@ template <typename T, int N, typename Self> class vector_base : public vector_in
 
 public:
   vector_base() = default;
-  LANEWISE_INLINE constexpr vector_base(const lanes& values) : m_storage{values} {}
+  LANEWISE_INLINE constexpr vector_base(const lanes& values) : storage_{values} {}
 
   /// Not `const Raw&`, which the converting constructor of the derived class would hide.
   template <typename Raw, std::enable_if_t<std::is_same_v<std::decay_t<Raw>, typename raw::type>, int> = 0>
   LANEWISE_INLINE vector_base(Raw&& values) {
-    m_storage.values = vector::read_region<format_t<T>, vector::line<N>>(&values);
+    storage_.values = vector::read_region<format_t<T>, vector::line<N>>(&values);
   }
 
   /// A short list leaves the rest zero.
   template <int Count, std::enable_if_t<Count <= N, int> = 0>
-  LANEWISE_INLINE constexpr vector_base(const T (&&values)[Count]) : m_storage{} {
-    for (int i = 0; i < Count; ++i) m_storage.values.lane[i] = to_format(values[i]);
+  LANEWISE_INLINE constexpr vector_base(const T (&&values)[Count]) : storage_{} {
+    for (int i = 0; i < Count; ++i) storage_.values.lane[i] = to_format(values[i]);
   }
 
   friend LANEWISE_INLINE constexpr const lanes& lanes_of(const vector_base& vector) {
-    return vector.m_storage.values;
+    return vector.storage_.values;
   }
 
   LANEWISE_INLINE Self& write(const Self& source) { return self() = source; }
   LANEWISE_INLINE typename raw::stored& data_ref() {
-    return reinterpret_cast<typename raw::stored&>(m_storage);
+    return reinterpret_cast<typename raw::stored&>(storage_);
   }
 
   template <typename U>
@@ -82,7 +82,7 @@ public:
   LANEWISE_INLINE rebind_t<Self, T, Size> iselect(const simd<std::uint16_t, Size>& indices) const {
     if constexpr (lanewise::check::enabled)
       for (int i = 0; i < Size; ++i) lanewise::check::region(lanes_of(indices).lane[i], 1, 1, N, i);
-    return vector::permute(m_storage.values, lanes_of(indices));
+    return vector::permute(storage_.values, lanes_of(indices));
   }
   LANEWISE_INLINE void iupdate(std::uint16_t index, T value) { (*this)[index] = value; }
   template <int Size>
@@ -99,7 +99,7 @@ public:
 
   template <typename Flag = void, int ChunkSize = 0, typename Memory, typename... Rest, if_memory<Memory> = 0>
   LANEWISE_INLINE void copy_from(const Memory& source, const Rest&... rest) {
-    m_storage.values = memory::load_block<format_t<T>, N, copy_terms<action::load, Rest...>>(
+    storage_.values = memory::load_block<format_t<T>, N, copy_terms<action::load, Rest...>>(
         place_for<T, action::load>(source), offset_for<Memory>(operand_at<0>(rest...)));
   }
   template <int ChunkSize, typename... Arguments>
@@ -110,7 +110,7 @@ public:
   template <typename Flag = void, int ChunkSize = 0, typename Memory, typename... Rest, if_memory<Memory> = 0>
   LANEWISE_INLINE void copy_to(const Memory& target, const Rest&... rest) const {
     memory::store_block<copy_terms<action::store, Rest...>>(
-        place_for<T, action::store>(target), offset_for<Memory>(operand_at<0>(rest...)), m_storage.values);
+        place_for<T, action::store>(target), offset_for<Memory>(operand_at<0>(rest...)), storage_.values);
   }
   template <int ChunkSize, typename... Arguments>
   LANEWISE_INLINE void copy_to(const Arguments&... arguments) const {
@@ -120,7 +120,7 @@ public:
 private:
   /// Aligned for any element type, as bit_cast_view may show it as one. Checked programs get Intel's
   /// alignment, as they may work out from it what `vector_aligned` promises.
-  alignas(bytes < 8 || lanewise::check::enabled ? bytes : 8) padded<lanes, bytes - sizeof(lanes)> m_storage;
+  alignas(bytes < 8 || lanewise::check::enabled ? bytes : 8) padded<lanes, bytes - sizeof(lanes)> storage_;
 };
 
 } // namespace sycl::ext::intel::esimd::detail

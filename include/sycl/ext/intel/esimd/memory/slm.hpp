@@ -23,15 +23,15 @@ template <int Bytes> class slm_allocator {
                 "slm-size-exceeded: no device has more than 128 KiB of SLM");
 
 public:
-  LANEWISE_INLINE slm_allocator() : m_offset(lanewise_slm_push(Bytes)) {}
-  LANEWISE_INLINE ~slm_allocator() { lanewise_slm_pop(m_offset); }
+  LANEWISE_INLINE slm_allocator() : offset_(lanewise_slm_push(Bytes)) {}
+  LANEWISE_INLINE ~slm_allocator() { lanewise_slm_pop(offset_); }
   slm_allocator(const slm_allocator&) = delete;
   slm_allocator& operator=(const slm_allocator&) = delete;
 
-  LANEWISE_INLINE int get_offset() const { return static_cast<int>(m_offset); }
+  LANEWISE_INLINE int get_offset() const { return static_cast<int>(offset_); }
 
 private:
-  std::uint32_t m_offset;
+  std::uint32_t offset_;
 };
 
 } // namespace sycl::ext::intel::esimd

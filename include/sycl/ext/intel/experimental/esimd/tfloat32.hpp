@@ -11,7 +11,7 @@ namespace sycl::ext::intel::experimental::esimd {
 class tfloat32 {
 public:
   tfloat32() = default;
-  constexpr tfloat32(const float& value) : m_bits(from_float(value)) {}
+  constexpr tfloat32(const float& value) : bits_(from_float(value)) {}
   constexpr tfloat32& operator=(const float& value) { return *this = tfloat32(value); }
 
   static constexpr std::uint32_t from_float(const float& value) {
@@ -19,20 +19,20 @@ public:
   }
   static constexpr float to_float(const std::uint32_t& bits) { return sycl::bit_cast<float>(bits); }
 
-  constexpr operator float() const { return to_float(m_bits); }
-  constexpr explicit operator bool() const { return to_float(m_bits) != 0; }
-  constexpr std::uint32_t raw() const { return m_bits; }
+  constexpr operator float() const { return to_float(bits_); }
+  constexpr explicit operator bool() const { return to_float(bits_) != 0; }
+  constexpr std::uint32_t raw() const { return bits_; }
 
-  friend constexpr tfloat32 operator-(const tfloat32& value) { return -to_float(value.m_bits); }
+  friend constexpr tfloat32 operator-(const tfloat32& value) { return -to_float(value.bits_); }
 
   template <typename Char, typename Traits>
   friend std::basic_ostream<Char, Traits>& operator<<(std::basic_ostream<Char, Traits>& out,
                                                       const tfloat32& value) {
-    return out << to_float(value.m_bits);
+    return out << to_float(value.bits_);
   }
 
 private:
-  std::uint32_t m_bits;
+  std::uint32_t bits_;
 };
 
 } // namespace sycl::ext::intel::experimental::esimd

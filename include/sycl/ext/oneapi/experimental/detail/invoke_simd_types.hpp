@@ -16,17 +16,17 @@ public:
   boundary_vector() = default;
   template <typename U, std::enable_if_t<std::is_arithmetic_v<U> || std::is_same_v<U, T>, int> = 0>
   boundary_vector(U value) {
-    for (T& element : m_elements) element = static_cast<T>(value);
+    for (T& element : elements_) element = static_cast<T>(value);
   }
   template <typename U> boundary_vector(const boundary_vector<U, N>& other) {
-    for (int i = 0; i < N; ++i) m_elements[i] = static_cast<T>(other[i]);
+    for (int i = 0; i < N; ++i) elements_[i] = static_cast<T>(other[i]);
   }
 
-  T& operator[](std::size_t index) { return m_elements[index]; }
-  const T& operator[](std::size_t index) const { return m_elements[index]; }
+  T& operator[](std::size_t index) { return elements_[index]; }
+  const T& operator[](std::size_t index) const { return elements_[index]; }
 
 private:
-  T m_elements[N];
+  T elements_[N];
 };
 
 } // namespace lanewise::detail

@@ -12,28 +12,27 @@ public:
   config_2d_mem_access() = default;
   config_2d_mem_access(const T* surface, std::uint32_t width, std::uint32_t height, std::uint32_t pitch,
                        std::int32_t x, std::int32_t y)
-      : m_surface(const_cast<T*>(surface)), m_width(width), m_height(height), m_pitch(pitch), m_x(x), m_y(y) {
-  }
+      : surface_(const_cast<T*>(surface)), width_(width), height_(height), pitch_(pitch), x_(x), y_(y) {}
 
-  T* get_data_pointer() const { return m_surface; }
-  std::uint32_t get_surface_width() const { return m_width; }
-  std::uint32_t get_surface_height() const { return m_height; }
-  std::uint32_t get_surface_pitch() const { return m_pitch; }
-  std::int32_t get_x() const { return m_x; }
-  std::int32_t get_y() const { return m_y; }
+  T* get_data_pointer() const { return surface_; }
+  std::uint32_t get_surface_width() const { return width_; }
+  std::uint32_t get_surface_height() const { return height_; }
+  std::uint32_t get_surface_pitch() const { return pitch_; }
+  std::int32_t get_x() const { return x_; }
+  std::int32_t get_y() const { return y_; }
   constexpr std::int32_t get_width() const { return Width; }
   constexpr std::int32_t get_height() const { return Height; }
   constexpr std::int32_t get_number_of_blocks() const { return Blocks; }
 
-  config_2d_mem_access& set_data_pointer(T* surface) { return set(m_surface, surface); }
-  config_2d_mem_access& set_surface_width(std::uint32_t width) { return set(m_width, width); }
-  config_2d_mem_access& set_surface_height(std::uint32_t height) { return set(m_height, height); }
-  config_2d_mem_access& set_surface_pitch(std::uint32_t pitch) { return set(m_pitch, pitch); }
-  config_2d_mem_access& set_x(std::int32_t x) { return set(m_x, x); }
-  config_2d_mem_access& set_y(std::int32_t y) { return set(m_y, y); }
+  config_2d_mem_access& set_data_pointer(T* surface) { return set(surface_, surface); }
+  config_2d_mem_access& set_surface_width(std::uint32_t width) { return set(width_, width); }
+  config_2d_mem_access& set_surface_height(std::uint32_t height) { return set(height_, height); }
+  config_2d_mem_access& set_surface_pitch(std::uint32_t pitch) { return set(pitch_, pitch); }
+  config_2d_mem_access& set_x(std::int32_t x) { return set(x_, x); }
+  config_2d_mem_access& set_y(std::int32_t y) { return set(y_, y); }
 
   friend LANEWISE_INLINE lanewise::memory::tile tile_of(const config_2d_mem_access& at) {
-    return lanewise::memory::tile::decode(at.m_surface, at.m_width, at.m_height, at.m_pitch, at.m_x, at.m_y);
+    return lanewise::memory::tile::decode(at.surface_, at.width_, at.height_, at.pitch_, at.x_, at.y_);
   }
 
 private:
@@ -42,12 +41,12 @@ private:
     return *this;
   }
 
-  T* m_surface = nullptr;
-  std::uint32_t m_width = 0;
-  std::uint32_t m_height = 0;
-  std::uint32_t m_pitch = 0;
-  std::int32_t m_x = 0;
-  std::int32_t m_y = 0;
+  T* surface_ = nullptr;
+  std::uint32_t width_ = 0;
+  std::uint32_t height_ = 0;
+  std::uint32_t pitch_ = 0;
+  std::int32_t x_ = 0;
+  std::int32_t y_ = 0;
 };
 
 #define LANEWISE_2D_HINTS cache_hint L1 = cache_hint::none, cache_hint L2 = cache_hint::none
