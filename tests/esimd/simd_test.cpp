@@ -25,6 +25,15 @@ TEST(Simd, Constructors) {
   EXPECT_EQ(ON_DEVICE(simd_mask<3>(simd<std::uint16_t, 3>(0, 2))), (numbers{0, 2, 4}));
 }
 
+TEST(Simd, ASequenceStartsWithItsBaseToTheBit) {
+  const auto nan = sycl::bit_cast<half>(std::uint16_t{0xfe2a});
+  EXPECT_EQ(evaluate([=] {
+              simd<half, 8> v(nan, 1);
+              return v.bit_cast_view<std::uint16_t>()[0].read();
+            }),
+            (numbers{0xfe2a}));
+}
+
 TEST(Simd, Conversions) {
   const float nan = std::numeric_limits<float>::quiet_NaN();
   EXPECT_EQ(ON_DEVICE(convert<int>(simd<float, 4>({-1.9F, 1e10F, -1e10F, nan}))),

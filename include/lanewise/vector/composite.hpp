@@ -38,18 +38,17 @@ template <typename T, int N> LANEWISE_INLINE mask<N> is_nonzero(const lanes<T, N
 
 /// `first`, `first + step` and so on.
 template <int N, typename T> LANEWISE_INLINE lanes<T, N> sequence(T first, T step) {
-  if constexpr (is_short_float<T>) {
-    return vector::convert<T>(sequence<N>(convert_element<float>(first), convert_element<float>(step)));
+  using wide = portable::working_type<T>;
+  const auto steps = vector::convert<wide>(vector::iota<std::int32_t, N>());
+  const auto start = vector::broadcast<N>(convert_element<wide>(first));
+  const auto stride = vector::broadcast<N>(convert_element<wide>(step));
+  if constexpr (is_float<T>) {
+    // Fused, so that the product cannot overflow alone. Lane 0 is `first` to the bit, even if either is a
+    // NaN.
+    return vector::blend(is_zero(steps), vector::broadcast<N>(first),
+                         vector::convert<T>(vector::fma(steps, stride, start)));
   } else {
-    const auto steps = vector::convert<T>(vector::iota<std::int32_t, N>());
-    const auto start = vector::broadcast<N>(first);
-    const auto stride = vector::broadcast<N>(step);
-    if constexpr (is_float<T>) {
-      // Fused, so that the product cannot overflow alone. Lane 0 is `first` even if the step is infinite.
-      return vector::blend(is_zero(steps), start, vector::fma(steps, stride, start));
-    } else {
-      return vector::binary<binary_op::add>(start, vector::binary<binary_op::mul>(steps, stride));
-    }
+    return vector::binary<binary_op::add>(start, vector::binary<binary_op::mul>(steps, stride));
   }
 }
 
