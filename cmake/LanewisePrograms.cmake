@@ -15,7 +15,8 @@ endif()
 
 # Everything that lanewise++ needs.
 add_custom_target(lanewise_toolchain)
-add_dependencies(lanewise_toolchain lanewise_driver lanewise_static lanewise_shared ${LANEWISE_PLUGIN_TARGETS})
+add_dependencies(lanewise_toolchain lanewise_driver lanewise_static lanewise_shared lanewise_tsan
+  ${LANEWISE_PLUGIN_TARGETS})
 if(TARGET lanewise_check_static)
   add_dependencies(lanewise_toolchain lanewise_check_static lanewise_check_shared)
 endif()
@@ -113,7 +114,7 @@ function(lanewise_add_program)
     list(APPEND objects "${object}")
   endforeach()
 
-  set(runtimes lanewise_static lanewise_shared)
+  set(runtimes lanewise_static lanewise_shared lanewise_tsan)
   if("--check" IN_LIST arg_FLAGS)
     list(APPEND runtimes lanewise_check_static lanewise_check_shared)
   endif()

@@ -66,7 +66,8 @@ arguments checker_linker_arguments(const options& request, const toolchain& tool
 /// liblanewise.so, use its copy.
 arguments runtime_linker_arguments(const options& request, const toolchain& tools) {
   if (request.shared_runtime) return {tools.file("lib/liblanewise.so"), "-rpath", tools.file("lib")};
-  return {"--whole-archive", tools.file("lib/liblanewise.a"), "--no-whole-archive",
+  const char* const archive = request.thread_sanitizer ? "lib/liblanewise_tsan.a" : "lib/liblanewise.a";
+  return {"--whole-archive", tools.file(archive), "--no-whole-archive",
           "--dynamic-list=" + tools.file("lib/lanewise/exports.list")};
 }
 

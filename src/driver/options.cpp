@@ -89,6 +89,7 @@ private:
     result_.stops_before_link |= flag.is_any({"-c", "-S", "-E", "-M", "-MM", "-fsyntax-only", "--analyze"});
     result_.partial_link |= flag.is("-r");
     result_.shared_runtime |= flag.is_any({"-shared", "--shared"});
+    result_.thread_sanitizer |= flag.is("-fsanitize=*") && flag.current().find("thread") != std::string::npos;
     result_.optimises_at_link |= flag.is("-flto*");
     result_.sets_linker |= flag.is_any({"-fuse-ld=*", "--ld-path=*"});
     result_.sets_processor |= flag.is_any({"-march=*", "-mcpu=*", "-target", "--target=*"});

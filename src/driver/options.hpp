@@ -43,6 +43,7 @@ struct options {
   /// A relocatable link, whose result meets the runtime in a later one.
   bool partial_link = false;
   bool shared_runtime = false;
+  bool thread_sanitizer = false;
   bool optimises_at_link = false;
   bool sets_linker = false;
   bool sets_processor = false;

@@ -13,16 +13,29 @@ lanewise_add_subdirectories(*)
 
 # One relocatable object holds the runtime and the parts of other archives that it uses, so that programs
 # need nothing beside liblanewise.
-set(merged "${CMAKE_CURRENT_BINARY_DIR}/lanewise.o")
-get_property(archives TARGET lanewise_runtime_archives PROPERTY INTERFACE_LINK_LIBRARIES)
-list(FILTER archives INCLUDE REGEX "\\.a$")
-add_custom_command(
-  OUTPUT "${merged}"
-  COMMAND "${CMAKE_LINKER}" -r -o "${merged}" "$<TARGET_OBJECTS:lanewise_runtime>" ${archives}
-  DEPENDS lanewise_runtime "$<TARGET_OBJECTS:lanewise_runtime>"
-  COMMAND_EXPAND_LISTS VERBATIM)
+function(lanewise_add_merged_archive name objects)
+  set(merged "${CMAKE_CURRENT_BINARY_DIR}/${name}.o")
+  get_property(archives TARGET lanewise_runtime_archives PROPERTY INTERFACE_LINK_LIBRARIES)
+  list(FILTER archives INCLUDE REGEX "\\.a$")
+  add_custom_command(
+    OUTPUT "${merged}"
+    COMMAND "${CMAKE_LINKER}" -r -o "${merged}" "$<TARGET_OBJECTS:${objects}>" ${archives}
+    DEPENDS ${objects} "$<TARGET_OBJECTS:${objects}>"
+    COMMAND_EXPAND_LISTS VERBATIM)
+  add_library(${name} STATIC "${merged}")
+  set_target_properties(${name} PROPERTIES LINKER_LANGUAGE CXX ARCHIVE_OUTPUT_DIRECTORY "${LANEWISE_LIB_DIR}")
+endfunction()
+lanewise_add_merged_archive(lanewise_static lanewise_runtime)
 
-add_library(lanewise_static STATIC "${merged}")
+# TSan sees only instrumented atomics, and would take the plain runtime's reference counting for races.
+add_library(lanewise_runtime_tsan OBJECT $<TARGET_PROPERTY:lanewise_runtime,SOURCES>)
+foreach(property INCLUDE_DIRECTORIES COMPILE_DEFINITIONS CXX_VISIBILITY_PRESET VISIBILITY_INLINES_HIDDEN)
+  get_target_property(value lanewise_runtime ${property})
+  set_target_properties(lanewise_runtime_tsan PROPERTIES ${property} "${value}")
+endforeach()
+set_target_properties(lanewise_runtime_tsan PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
+target_compile_options(lanewise_runtime_tsan PRIVATE -O1 -fsanitize=thread $<$<CXX_COMPILER_ID:GNU>:-Wno-tsan>)
+lanewise_add_merged_archive(lanewise_tsan lanewise_runtime_tsan)
 add_library(lanewise_shared SHARED "$<TARGET_OBJECTS:lanewise_runtime>")
 target_link_libraries(lanewise_shared PRIVATE lanewise_runtime_archives)
 target_link_options(lanewise_shared PRIVATE LINKER:--exclude-libs,ALL LINKER:-z,defs LINKER:-z,nodelete)
@@ -39,4 +52,4 @@ foreach(library lanewise_static lanewise_shared)
   set_target_properties(${library} PROPERTIES OUTPUT_NAME lanewise LINKER_LANGUAGE CXX
     ARCHIVE_OUTPUT_DIRECTORY "${LANEWISE_LIB_DIR}" LIBRARY_OUTPUT_DIRECTORY "${LANEWISE_LIB_DIR}")
 endforeach()
-install(TARGETS lanewise_static lanewise_shared DESTINATION lib)
+install(TARGETS lanewise_static lanewise_shared lanewise_tsan DESTINATION lib)

@@ -24,7 +24,7 @@ add_script_test(mixing tools.py mixing "${PROJECT_BINARY_DIR}")
 # gcc brings its sanitizers along, whereas clang's are a package of their own.
 lanewise_add_program(NAME with_asan_ubsan SOURCES debugged.cpp CPU_ONLY
   FLAGS --compiler=g++ -O0 -g -fsanitize=address,undefined -fno-sanitize-recover=all)
-lanewise_add_program(NAME with_tsan SOURCES debugged.cpp CPU_ONLY FLAGS --compiler=g++ -O0 -fsanitize=thread -Wno-tsan)
+lanewise_add_program(NAME with_tsan SOURCES debugged.cpp CPU_ONLY FLAGS --compiler=g++ -O1 -fsanitize=thread -Wno-tsan)
 lanewise_add_program(NAME with_gdb SOURCES debugged.cpp CPU_ONLY FLAGS -O0 -g)
 add_script_test(asan_ubsan tools.py sanitizer "${PROJECT_BINARY_DIR}" "${bin}/with_asan_ubsan"
   address=heap-buffer-overflow "undefined=signed integer overflow")

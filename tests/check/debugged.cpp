@@ -43,6 +43,10 @@ int main(int argc, char** argv) {
   for (int turn = 0; turn < 20; ++turn)
     queue.parallel_for(shape, [=](sycl::nd_item<1> item) SYCL_ESIMD_KERNEL { rotate(item, out); });
 
+  // The runtime's threads free what the program last touched.
+  for (int turn = 0; turn < 20; ++turn)
+    queue.submit([](sycl::handler& handler) { handler.host_task([] {}); });
+
   const int beyond = fault == "address" ? 1 : 0;
   const int largest = fault == "undefined" ? INT32_MAX : 0;
   queue.parallel_for(shape, [=](sycl::nd_item<1> item) {
