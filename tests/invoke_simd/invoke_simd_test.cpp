@@ -55,6 +55,18 @@ TEST(InvokeSimd, GivesEachWorkItemAnElement) {
   expect_reversed<32>();
 }
 
+SYCL_ESIMD_FUNCTION int doubled(int x) { return 2 * x; }
+
+TEST(InvokeSimd, AnEsimdCalleeLeavesTheSubGroupsWhole) {
+  const counting_memory<int> sizes(32);
+  lanewise::testing::run_groups(1, 32, [out = sizes.data()](sycl::nd_item<1> item) {
+    const sycl::sub_group group = item.get_sub_group();
+    const int size = group.get_local_linear_range();
+    out[item.get_global_id(0)] = invoke_simd(group, doubled, uniform{size});
+  });
+  EXPECT_GE(sizes.read().back(), 2 * 8);
+}
+
 int sum(simd<int, 8> x) { return esimd::reduce<int>(esimd::simd<int, 8>(x), std::plus<>()); }
 
 TEST(InvokeSimd, FillsAShortSubGroupWithZeros) {

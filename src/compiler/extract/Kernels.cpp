@@ -14,11 +14,10 @@ namespace {
 /// kernel's.
 void describe(Kernel& K, const Annotations& Marks, ReachCache& Reach) {
   detail::compiled_kernel& Facts = K.Facts;
+  bool UsesSubGroup = false;
   for (GlobalValue* Global : Reach.from(K.Root)) {
-    if (Marks.Esimd.contains(Global) && !K.EsimdBody) {
-      K.EsimdBody = cast<Function>(Global);
-      Facts.flags |= detail::compiled_kernel::esimd;
-    }
+    if (Marks.Esimd.contains(Global) && !K.EsimdBody) K.EsimdBody = cast<Function>(Global);
+    UsesSubGroup |= Global->getName().starts_with("lanewise_") && Global->getName().contains("_sub_group_");
     const bool IsImport = Global->isDeclaration() && Marks.External.contains(dyn_cast<Function>(Global));
     if (IsImport || Marks.Private.contains(dyn_cast<GlobalVariable>(Global)))
       Facts.flags |= detail::compiled_kernel::private_variables;
@@ -29,6 +28,8 @@ void describe(Kernel& K, const Annotations& Marks, ReachCache& Reach) {
       std::copy_backward(Sizes.begin(), Sizes.end(), std::end(Facts.group_size));
     }
   }
+  // A kernel that reaches ESIMD through invoke_simd is an ordinary one, with ordinary sub-groups.
+  if (K.EsimdBody && !UsesSubGroup) Facts.flags |= detail::compiled_kernel::esimd;
 }
 
 } // namespace
