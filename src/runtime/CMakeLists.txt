@@ -34,7 +34,9 @@ foreach(property INCLUDE_DIRECTORIES COMPILE_DEFINITIONS CXX_VISIBILITY_PRESET V
   set_target_properties(lanewise_runtime_tsan PROPERTIES ${property} "${value}")
 endforeach()
 set_target_properties(lanewise_runtime_tsan PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
-target_compile_options(lanewise_runtime_tsan PRIVATE -O1 -fsanitize=thread $<$<CXX_COMPILER_ID:GNU>:-Wno-tsan>)
+# gcc's TSan library lacks the __tsan_memset that clang would call, and intercepts the plain one anyway.
+target_compile_options(lanewise_runtime_tsan PRIVATE -O1 -fsanitize=thread
+  "$<IF:$<CXX_COMPILER_ID:GNU>,-Wno-tsan,SHELL:-mllvm -tsan-instrument-memintrinsics=0>")
 lanewise_add_merged_archive(lanewise_tsan lanewise_runtime_tsan)
 add_library(lanewise_shared SHARED "$<TARGET_OBJECTS:lanewise_runtime>")
 target_link_libraries(lanewise_shared PRIVATE lanewise_runtime_archives)
