@@ -1,29 +1,34 @@
 """cost.py UNCHECKED CHECKED [NAME...]: prints what --check costs on the benchmark kernels, as Markdown."""
 
-import collections
 import os
 import statistics
 import subprocess
 import sys
+from typing import NamedTuple
 
-Run = collections.namedtuple("Run", "work seconds kibibytes")
+
+class Run(NamedTuple):
+    work: float
+    seconds: float
+    kibibytes: float
 
 
-def output_of(*command):
+def output_of(*command: str) -> list[str]:
     variables = {**os.environ, "LANEWISE_DEVICE": "cpu", "LANEWISE_THREADS": "1"}
     return subprocess.run(command, env=variables, stdout=subprocess.PIPE, text=True, check=True).stdout.split()
 
 
-def measure(program, name, size):
+def measure(program: str, name: str, size: str) -> Run:
     return Run(*map(float, output_of(program, name, size)))
 
 
-def main(unchecked, checked, *names):
+def main(unchecked: str, checked: str, *names: str) -> None:
     print("| Kernel | Unchecked, ms | Time | Unchecked, MiB | Memory | Work grew | Checked time grew | "
           "Checked memory grew |\n|---|" + "--:|" * 7)
     times, memories = [], []
     for name in names or output_of(unchecked):
-        plain, large, small = measure(unchecked, name, "cpu"), measure(checked, name, "cpu"), measure(checked, name, "small")
+        plain = measure(unchecked, name, "cpu")
+        large, small = measure(checked, name, "cpu"), measure(checked, name, "small")
         times.append(large.seconds / plain.seconds)
         memories.append(large.kibibytes / plain.kibibytes)
         growth = " | ".join(f"{after / before:.0f}x" for after, before in zip(large, small))
