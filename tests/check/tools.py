@@ -82,7 +82,12 @@ def mixing():
         for library, library_flags in modes.items():
             expect(run(driver, *library_flags, "-shared", f"{library}_part.o", "-o", "part.so"), True)
             for program, flags in modes.items():
-                expect(run(driver, *flags, "-Wl,--gc-sections", f"{program}_main.o", f"{folder}/part.so"), True)
+                linked = run(driver, *flags, "-Wl,--gc-sections", f"{program}_main.o", f"{folder}/part.so")
+                if (program, library) == ("plain", "checked") and linked[0] != 0:
+                    # GNU ld sees this mixture already.
+                    expect(linked, False, "lanewise_check_must_also_be_given_when_linking")
+                    continue
+                expect(linked, True)
                 refusal = [] if program == library else ["was built without --check"]
                 expect(run("./a.out"), not refusal, *refusal)
 
