@@ -15,6 +15,8 @@ add_library(lanewise_checker OBJECT
 target_include_directories(lanewise_checker PRIVATE "${PROJECT_SOURCE_DIR}/include" "${PROJECT_SOURCE_DIR}/src")
 target_compile_definitions(lanewise_checker PRIVATE LANEWISE_BUILDING_RUNTIME LANEWISE_VERSION="${PROJECT_VERSION}")
 target_compile_options(lanewise_checker PRIVATE -fno-omit-frame-pointer -idirafter "${gcc_folder}/include")
+# g++ does not carry a hook's visibility over to its definition inside a namespace.
+target_compile_options(lanewise_checker PRIVATE $<$<CXX_COMPILER_ID:GNU>:-fvisibility=default>)
 # One translation unit lets the path of an access be inlined, and builds in a fraction of the time.
 set_target_properties(lanewise_checker PROPERTIES
   CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0
