@@ -8,6 +8,7 @@ option(LANEWISE_BUILD_TESTS "Build the tests, examples and benchmarks" ON)
 
 list(APPEND CMAKE_MODULE_PATH "${PROJECT_SOURCE_DIR}/cmake")
 include(LanewiseLayout)
+include(LanewiseFlags)
 include(LanewiseCompilerOptions)
 include(LanewiseDescribeSources)
 include(LanewiseFindLLVM)

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "options.hpp"
+#include "driver/options.hpp"
 
 #include <algorithm>
 #include <initializer_list>
@@ -32,6 +32,15 @@ public:
     if (is(name) || is(name + "=")) throw error("'" + name + "' needs a value: write " + name + "=VALUE");
     if (!starts_with(current(), name + "=")) return std::nullopt;
     return current().substr(name.size() + 1);
+  }
+
+  /// Whether the next argument belongs to this flag of the compiler's, and so is neither an input nor a flag.
+  bool takes_separate_value() const {
+    return is_any({"-B", "-D", "-I", "-L", "-T", "-U", "-e", "-l", "-o", "-u", "-x", "-z"}) ||
+           is_any({"-MF", "-MJ", "-MQ", "-MT", "-Xassembler", "-Xlinker", "-Xpreprocessor", "-mllvm"}) ||
+           is_any(
+               {"-idirafter", "-imacros", "-include", "-include-pch", "-iprefix", "-iquote", "-isysroot"}) ||
+           is_any({"-isystem", "-iwithprefix", "-target", "--param", "--serialize-diagnostics", "--sysroot"});
   }
 
   /// Moves on to the argument that the current flag takes.

@@ -1,55 +1,46 @@
-#include "command.hpp"
+#include "driver/command.hpp"
+
+#include "driver/response_files.hpp"
 
 namespace lanewise::driver {
 namespace {
 
-#ifdef __x86_64__
-constexpr const char* this_processor = "-march=native";
-#else
-constexpr const char* this_processor = "-mcpu=native";
-#endif
+// The LANEWISE_*_FLAGS come from cmake/LanewiseFlags.cmake, which serves CMake and pkg-config users too.
 
 arguments language_flags(const options& request, const toolchain& tools) {
-  // Wide vectors cross only inlined calls, so notes about their calling convention are noise.
-  arguments flags = {"-O2", "-ffp-contract=fast", "-fno-math-errno", "-Wno-psabi", "-pthread"};
-  // ESIMD frames can be large enough to jump over a work-item's guard page.
-  flags.emplace_back("-fstack-clash-protection");
-  // icpx accepts __declspec on Linux too, so libraries mark their exports with it unconditionally.
-  flags.emplace_back(tools.is_clang ? "-fdeclspec" : "-D__declspec(specifier)=");
-  // Older ESIMD code writes `v.template copy_to(p)`, which clang took until version 19.
-  if (tools.is_clang) flags.emplace_back("-Wno-missing-template-arg-list-after-template-kw");
+  arguments flags = split_words(LANEWISE_COMMON_FLAGS);
+  append(flags, split_words(tools.is_clang ? LANEWISE_CLANG_FLAGS : LANEWISE_GCC_FLAGS));
   if (!request.compiles_c) flags.emplace_back("-std=c++17");
-  if (!request.sets_processor) flags.emplace_back(this_processor);
-  flags.emplace_back("-DSYCL_LANGUAGE_VERSION=202012L");
+  if (!request.sets_processor) append(flags, split_words(LANEWISE_PROCESSOR_FLAGS));
   if (request.optimises_at_link) flags.emplace_back("-DLANEWISE_LTO");
   if (request.stateless_memory) flags.emplace_back("-D__ESIMD_FORCE_STATELESS_MEM");
 
+  // Moving /usr/include up the search path would break the C++ library's #include_next.
+  if (tools.prefix != "/usr")
+    append(flags, {request.header_warnings ? "-I" : "-isystem", tools.file("include")});
   // Like icpx, also find <sycl.hpp> and <ext/...> without the leading folder.
-  append(flags, {request.header_warnings ? "-I" : "-isystem", tools.file("include")});
   append(flags, {"-idirafter", tools.file("include/sycl")});
   return flags;
 }
 
 arguments portable_flags(const toolchain& tools) {
-  if (tools.is_clang) return {"-DLANEWISE_PORTABLE", "-Wno-unknown-attributes"};
-  return {"-DLANEWISE_PORTABLE", "-D__regcall=", "-Wno-attributes", "-Wno-unknown-pragmas"};
+  return split_words(tools.is_clang ? LANEWISE_PORTABLE_CLANG_FLAGS : LANEWISE_PORTABLE_GCC_FLAGS);
 }
 
 arguments plugin_flags(const options& request, const toolchain& tools) {
   const std::string plugin = tools.file("lib/lanewise/plugin.so");
   arguments flags = {"-DLANEWISE_PLUGIN", "-fplugin=" + plugin, "-fpass-plugin=" + plugin};
-  if (request.check) append(flags, {"-mllvm", "-lanewise-check", "-mllvm", "-msan-poison-undef=0"});
+  if (request.check) append(flags, split_words(LANEWISE_PLUGIN_CHECK_FLAGS));
   if (!request.embed_ptx || request.check) return flags;
-  append(flags, {"-DLANEWISE_GPU", "-mllvm", "-lanewise-gpu"});
+  append(flags, split_words(LANEWISE_PLUGIN_GPU_FLAGS));
   if (!request.libdevice.empty()) append(flags, {"-mllvm", "-lanewise-libdevice=" + request.libdevice});
   if (!request.ptx_file.empty()) append(flags, {"-mllvm", "-lanewise-save-ptx=" + request.ptx_file});
   return flags;
 }
 
-/// The checker finds the user's line by walking frames, so each call must keep a frame and a line of its own.
 arguments check_flags(const toolchain& tools) {
-  arguments flags = {"-DLANEWISE_CHECK", "-g1", "-fno-omit-frame-pointer", "-fno-optimize-sibling-calls"};
-  if (!tools.is_clang) append(flags, {"-fno-crossjumping", "-fno-tree-tail-merge", "-fno-ipa-icf"});
+  arguments flags = split_words(LANEWISE_CHECK_FLAGS);
+  if (!tools.is_clang) append(flags, split_words(LANEWISE_GCC_CHECK_FLAGS));
   return flags;
 }
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "options.hpp"
-#include "toolchain.hpp"
+#include "driver/options.hpp"
+#include "driver/toolchain.hpp"
 
 namespace lanewise::driver {
 

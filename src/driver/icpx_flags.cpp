@@ -1,6 +1,6 @@
-#include "icpx_flags.hpp"
+#include "driver/icpx_flags.hpp"
 
-#include "response_files.hpp"
+#include "driver/response_files.hpp"
 
 #include <charconv>
 #include <map>

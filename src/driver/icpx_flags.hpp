@@ -1,8 +1,8 @@
 // The flags of Intel's icpx that stock compilers lack, or understand differently.
 #pragma once
 
-#include "argument_reader.hpp"
-#include "options.hpp"
+#include "driver/argument_reader.hpp"
+#include "driver/options.hpp"
 
 namespace lanewise::driver {
 

@@ -1,10 +1,11 @@
 // lanewise++, which stands in for `icpx -fsycl`.
 
-#include "command.hpp"
-#include "options.hpp"
-#include "process.hpp"
-#include "response_files.hpp"
-#include "toolchain.hpp"
+#include "driver/command.hpp"
+#include "driver/options.hpp"
+#include "driver/precompiled/precompile.hpp"
+#include "driver/process.hpp"
+#include "driver/response_files.hpp"
+#include "driver/toolchain.hpp"
 
 #include <cstdio>
 
@@ -23,6 +24,7 @@ The defaults are -std=c++17 -O2 -march=native -ffp-contract=fast -fno-math-errno
   --compiler=PROGRAM    use another compiler, such as g++: portable vector code, CPU only
   -shared-liblanewise   link an executable to liblanewise.so, as shared libraries always are
   --header-warnings     show warnings from Lanewise's own headers
+  --no-pch              do not keep the SYCL headers precompiled in ~/.cache/lanewise
   -fp-model=MODEL       fast, precise, consistent or strict
   -###                  print the compiler command and do not run it
   --version, --help
@@ -46,8 +48,13 @@ void run(const arguments& command_line) {
   if (request.forwarded.empty()) throw error("no input files: see lanewise++ --help");
 
   const arguments command = compiler_command(request, tools);
-  if (!request.dry_run) replace_process(command);
-  std::fprintf(stderr, "%s\n", join_words(command).c_str());
+  const std::optional<precompilation> plan = plan_precompilation(request, tools);
+  if (request.dry_run) {
+    if (plan) std::fprintf(stderr, "# %s\n", describe(*plan).c_str());
+    std::fprintf(stderr, "%s\n", join_words(command).c_str());
+    return;
+  }
+  if (!plan || !compile_with_precompiled_headers(*plan, request, tools)) replace_process(command);
 }
 
 } // namespace

@@ -1,7 +1,7 @@
-#include "options.hpp"
+#include "driver/options.hpp"
 
-#include "argument_reader.hpp"
-#include "icpx_flags.hpp"
+#include "driver/argument_reader.hpp"
+#include "driver/icpx_flags.hpp"
 
 #include <filesystem>
 #include <set>
@@ -20,6 +20,8 @@ bool read_own_flag(const argument_reader& flag, options& result) {
     result.check = true;
   } else if (flag.is("--header-warnings")) {
     result.header_warnings = true;
+  } else if (flag.is("--no-pch")) {
+    result.precompile = false;
   } else if (flag.is("-shared-liblanewise")) {
     result.shared_runtime = true;
   } else if (const auto compiler = flag.value_of("--compiler")) {
@@ -30,42 +32,6 @@ bool read_own_flag(const argument_reader& flag, options& result) {
     return false;
   }
   return true;
-}
-
-/// Whether the next argument belongs to this flag, and so is neither an input nor a flag itself.
-bool takes_separate_value(const argument_reader& flag) {
-  return flag.is_any({"-B",
-                      "-D",
-                      "-I",
-                      "-L",
-                      "-MF",
-                      "-MJ",
-                      "-MQ",
-                      "-MT",
-                      "-T",
-                      "-U",
-                      "-Xassembler",
-                      "-Xlinker",
-                      "-Xpreprocessor",
-                      "-e",
-                      "-idirafter",
-                      "-imacros",
-                      "-include",
-                      "-include-pch",
-                      "-iprefix",
-                      "-iquote",
-                      "-isysroot",
-                      "-isystem",
-                      "-iwithprefix",
-                      "-l",
-                      "-mllvm",
-                      "-o",
-                      "-target",
-                      "-u",
-                      "-z",
-                      "--param",
-                      "--serialize-diagnostics",
-                      "--sysroot"});
 }
 
 /// Forwards the compiler's flags and inputs, noting those that change what lanewise++ has to add.
@@ -96,7 +62,7 @@ private:
 
     const bool names_output = flag.is("-o*");
     result_.forwarded.push_back(flag.current());
-    if (takes_separate_value(flag)) {
+    if (flag.takes_separate_value()) {
       result_.forwarded.push_back(flag.take_next());
       if (names_output) result_.output = flag.current();
     } else if (names_output) {
@@ -123,6 +89,9 @@ private:
         by_extension ? source_extensions.count(extension) != 0 : starts_with(language, "c");
     result_.stops_before_link |= is_header;
     result_.compiles_c |= language == "c";
+    if (path != "-" &&
+        (by_extension ? is_source && extension != ".c" && extension != ".ii" : language == "c++"))
+      result_.cxx_files.push_back(path);
     ++(is_header || is_source ? result_.sources : result_.linker_inputs);
   }
 

@@ -20,6 +20,9 @@ struct options {
   /// The inputs, and the flags that are the compiler's business, in their original order.
   arguments forwarded;
 
+  /// Those of the inputs that are files of C++ which has yet to be preprocessed.
+  arguments cxx_files;
+
   std::string compiler;
   std::string output;
   std::string ptx_file;
@@ -32,6 +35,7 @@ struct options {
   bool dry_run = false;
   bool header_warnings = false;
   bool check = false;
+  bool precompile = true;
   bool embed_ptx = false;
   bool stateless_memory = true;
   /// `-fsycl-link` or `-fsycl-device-only`, which make icpx produce device code alone.
@@ -57,6 +61,10 @@ options parse_options(const arguments& command_line);
 
 inline bool starts_with(std::string_view text, std::string_view prefix) {
   return text.substr(0, prefix.size()) == prefix;
+}
+
+inline bool ends_with(std::string_view text, std::string_view suffix) {
+  return text.size() >= suffix.size() && text.substr(text.size() - suffix.size()) == suffix;
 }
 
 inline void append(arguments& list, const arguments& more) {

@@ -1,12 +1,18 @@
-#include "process.hpp"
+#include "driver/process.hpp"
 
-#include "response_files.hpp"
+#include "driver/files.hpp"
+#include "driver/response_files.hpp"
 
 #include <cerrno>
+#include <csignal>
 #include <cstdio>
 #include <cstring>
 
+#include <fcntl.h>
+#include <pty.h>
 #include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 namespace lanewise::driver {
@@ -29,7 +35,56 @@ void execute_with_response_file(const arguments& command) {
   execute({command.front(), "@/proc/self/fd/" + std::to_string(file)});
 }
 
+/// Starts `command` with the given files as its standard streams. -1 leaves one as ours.
+pid_t start(const arguments& command, std::initializer_list<int> streams) {
+  const pid_t child = fork();
+  if (child < 0) throw_system_error("fork");
+  if (child != 0) return child;
+  // A build tool that stops the driver means to stop the compiler.
+  prctl(PR_SET_PDEATHSIG, SIGTERM);
+  int number = 0;
+  for (const int stream : streams) {
+    if (stream >= 0) dup2(stream, number);
+    ++number;
+  }
+  execute(command);
+  _exit(EXIT_FAILURE);
+}
+
+bool succeeds(pid_t child) {
+  int status = 0;
+  return waitpid(child, &status, 0) == child && status == 0;
+}
+
+open_file memory_file() { return open_file(memfd_create("lanewise", MFD_CLOEXEC)); }
+
 } // namespace
+
+finished_process run_silently(const arguments& command, std::string_view input) {
+  const open_file in = memory_file();
+  const open_file out = memory_file();
+  const open_file errors = memory_file();
+  in.write(input);
+  const bool succeeded = succeeds(start(command, {in.number(), out.number(), errors.number()}));
+  return {succeeded, out.read(), errors.read()};
+}
+
+finished_process run_holding_errors(const arguments& command) {
+  int ends[2] = {-1, -1};
+  termios mode{};
+  winsize size{};
+  if (tcgetattr(STDERR_FILENO, &mode) == 0 && ioctl(STDERR_FILENO, TIOCGWINSZ, &size) == 0) {
+    cfmakeraw(&mode);
+    if (openpty(&ends[0], &ends[1], nullptr, &mode, &size) != 0) throw_system_error("openpty");
+  } else if (pipe2(ends, O_CLOEXEC) != 0) {
+    throw_system_error("pipe");
+  }
+  const open_file ours(ends[0]);
+  // The other end closes with this statement, so that reading stops when the command ends.
+  const pid_t child = start(command, {-1, -1, open_file(ends[1]).number()});
+  std::string errors = ours.read();
+  return {succeeds(child), {}, std::move(errors)};
+}
 
 void replace_process(const arguments& command) {
   std::fflush(stdout);

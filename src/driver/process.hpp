@@ -1,10 +1,23 @@
 #pragma once
 
-#include "options.hpp"
+#include "driver/options.hpp"
 
 namespace lanewise::driver {
 
 /// Becomes `command`, so that its output, exit status and signals are the driver's own.
 [[noreturn]] void replace_process(const arguments& command);
+
+struct finished_process {
+  bool succeeded = false;
+  std::string output;
+  std::string errors;
+};
+
+/// Runs `command` with `input` as its standard input, and collects what it prints.
+finished_process run_silently(const arguments& command, std::string_view input = {});
+
+/// Runs `command`, and collects only its standard error. If ours is a terminal the command sees one too, so
+/// that it chooses the same colours and width.
+finished_process run_holding_errors(const arguments& command);
 
 } // namespace lanewise::driver

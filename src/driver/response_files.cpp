@@ -1,11 +1,9 @@
-#include "response_files.hpp"
+#include "driver/response_files.hpp"
+
+#include "driver/files.hpp"
 
 #include <cctype>
-#include <cerrno>
-#include <cstring>
 #include <filesystem>
-#include <fstream>
-#include <sstream>
 
 namespace lanewise::driver {
 namespace {
@@ -14,11 +12,11 @@ constexpr int deepest_nesting = 32;
 
 std::string read_response_file(const std::string& path) {
   if (std::filesystem::is_directory(path)) throw error("response file '" + path + "' is a directory");
-  const std::ifstream file(path);
-  if (!file) throw error("cannot read response file '" + path + "': " + std::strerror(errno));
-  std::ostringstream text;
-  text << file.rdbuf();
-  return text.str();
+  try {
+    return read_file(path);
+  } catch (const std::system_error& failure) {
+    throw error("cannot read response file '" + path + "': " + failure.code().message());
+  }
 }
 
 void expand(const arguments& words, int depth, arguments& result) {

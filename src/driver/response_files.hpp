@@ -1,7 +1,7 @@
 // `@FILE` arguments, in the syntax that gcc and clang share.
 #pragma once
 
-#include "options.hpp"
+#include "driver/options.hpp"
 
 namespace lanewise::driver {
 

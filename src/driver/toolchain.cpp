@@ -1,4 +1,4 @@
-#include "toolchain.hpp"
+#include "driver/toolchain.hpp"
 
 #include <cstdlib>
 #include <sstream>

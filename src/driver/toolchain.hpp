@@ -1,7 +1,7 @@
 // Where Lanewise's files are, and which compiler does the work.
 #pragma once
 
-#include "options.hpp"
+#include "driver/options.hpp"
 
 #include <filesystem>
 

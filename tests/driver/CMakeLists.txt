@@ -1,4 +1,4 @@
-lanewise_add_test(NAME driver_tests SOURCES driver_test.cpp VARIANTS cpu_only NO_PRECOMPILE
+lanewise_add_test(NAME driver_tests SOURCES driver_test.cpp precompiled_test.cpp VARIANTS cpu_only NO_PRECOMPILE
   FLAGS "-DLANEWISE_PREFIX=\"${PROJECT_BINARY_DIR}\"" "-DLANEWISE_PROGRAMS=\"${CMAKE_CURRENT_SOURCE_DIR}/programs\""
         "-DLANEWISE_HAVE_LLVM=$<BOOL:${LANEWISE_HAVE_LLVM}>")
 add_dependencies(driver_tests lanewise_ls)
