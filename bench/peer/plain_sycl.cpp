@@ -79,6 +79,34 @@ void range_kernels(sycl::queue& queue, float* out, const float* x, const float* 
       });
 }
 
+/// `x` has twice `count` elements.
+void reductions(sycl::queue& queue, const float* x) {
+  const sycl::property_list afresh{sycl::property::reduction::initialize_to_identity()};
+  const auto is_near = [](double value, double expected) { return std::abs(value / expected - 1) < 1e-3; };
+  auto* const sum = sycl::malloc_shared<float>(1, queue);
+  const auto add = [=](sycl::id<1> i, auto& total) { total += x[i]; };
+  measure(
+      "Sum of 2^25 floats", 1,
+      [&] {
+        queue.parallel_for(sycl::range(2 * count), sycl::reduction(sum, sycl::plus<>(), afresh), add).wait();
+      },
+      [&] { return is_near(*sum, 2 * count * 15.0 / 16); });
+  sycl::free(sum, queue);
+
+  auto* const a = sycl::malloc_shared<double>((2 * count) + 1, queue);
+  double* const b = a + count;
+  double* const dot = b + count;
+  std::copy_n(x, 2 * count, a);
+  const auto multiply = [=](sycl::id<1> i, auto& total) { total += a[i] * b[i]; };
+  measure(
+      "Dot product of 2^24 doubles", 1,
+      [&] {
+        queue.parallel_for(sycl::range(count), sycl::reduction(dot, sycl::plus<>(), afresh), multiply).wait();
+      },
+      [&] { return is_near(*dot, count * 1240.0 / 1024); });
+  sycl::free(a, queue);
+}
+
 void tiled_product(sycl::queue& queue, float* c, const float* a, const float* b) {
   constexpr std::size_t side = 256;
   constexpr std::size_t tile = 16;
@@ -146,6 +174,7 @@ int main() {
   for (std::size_t i = 0; i < count; ++i) x[i] = y[i] = input(i);
   overheads(queue);
   range_kernels(queue, out, x, y);
+  reductions(queue, x);
   tiled_product(queue, out, x, y);
   group_scan(queue, out, x);
   sycl::free(out, queue);

@@ -55,6 +55,11 @@ public:
     __atomic_thread_fence(__ATOMIC_ACQ_REL);
   }
 
+  // Defined in hierarchical.hpp.
+  template <typename Function> void parallel_for_work_item(const Function& function) const noexcept;
+  template <typename Function>
+  void parallel_for_work_item(range_type logical_range, const Function& function) const noexcept;
+
   /// `stride` applies to the side that is in global memory.
   template <typename To, access::address_space ToSpace, access::decorated ToDecoration, typename From,
             access::address_space FromSpace, access::decorated FromDecoration>

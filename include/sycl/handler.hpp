@@ -2,6 +2,7 @@
 
 #include <lanewise/detail/action.hpp>
 #include <lanewise/detail/kernel_entry.hpp>
+#include <lanewise/detail/reduction_plan.hpp>
 #include <sycl/accessor.hpp>
 #include <sycl/event.hpp>
 #include <sycl/interop_handle.hpp>
@@ -11,6 +12,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <tuple>
 #include <type_traits>
 #include <utility>
 #include <vector>
@@ -47,7 +49,7 @@ public:
     return lanewise::detail::read_constant<Id>(constants());
   }
 
-  // Kernels. A property list, or for a range an offset, may come before the function object.
+  // Kernels. A property list and reductions, or for a range an offset, may come before the function object.
 
   template <typename Name = unnamed, typename... Properties, typename Kernel>
   void single_task(properties<Properties...> list, const Kernel& kernel) {
@@ -70,6 +72,12 @@ public:
   void parallel_for(nd_range<Dimensions> space, const Rest&... rest) {
     launch_over<Name>(space, rest...);
   }
+
+  // Defined in hierarchical.hpp.
+  template <typename Name = unnamed, typename Kernel, int Dimensions>
+  void parallel_for_work_group(range<Dimensions> groups, const Kernel& kernel);
+  template <typename Name = unnamed, typename Kernel, int Dimensions>
+  void parallel_for_work_group(range<Dimensions> groups, range<Dimensions> size, const Kernel& kernel);
 
   template <typename Task> void host_task(Task&& task) {
     using type = std::decay_t<Task>;
@@ -157,14 +165,31 @@ private:
   }
   template <typename Name, int Dimensions, typename... Properties, typename Kernel>
   void launch_over(nd_range<Dimensions> space, properties<Properties...> list, const Kernel& kernel) {
+    launch<lanewise::detail::nd_range_entry<Name, Kernel, Dimensions>>(request_for(space), list, kernel);
+  }
+  template <typename Name, typename Space, typename First, typename... Rest,
+            typename = typename First::reducer>
+  void launch_over(Space space, const First& reduction, const Rest&... rest) {
+    launch_over<Name>(space, no_properties(), reduction, rest...);
+  }
+  template <typename Name, typename Space, typename... Properties, typename First, typename... Rest,
+            typename = typename First::reducer>
+  void launch_over(Space space, properties<Properties...> list, const First& reduction, const Rest&... rest) {
+    launch_reducing<Name>(space, list, std::index_sequence_for<Rest...>(), std::tie(reduction, rest...));
+  }
+  /// `arguments` holds the reductions and then the kernel. Defined in reduction.hpp.
+  template <typename Name, typename Space, typename List, std::size_t... I, typename Arguments>
+  void launch_reducing(Space space, List list, std::index_sequence<I...> reductions,
+                       const Arguments& arguments);
+
+  template <int Dimensions> static lanewise::detail::launch_request request_for(nd_range<Dimensions> space) {
     lanewise::detail::launch_request request = request_for(space.get_global_range(), space.get_offset());
     lanewise::detail::to_launch(space.get_local_range(), request.group_size);
     request.is_nd_range = true;
-    launch<lanewise::detail::nd_range_entry<Name, Kernel, Dimensions>>(request, list, kernel);
+    return request;
   }
-
   template <int Dimensions>
-  static lanewise::detail::launch_request request_for(range<Dimensions> size, id<Dimensions> offset) {
+  static lanewise::detail::launch_request request_for(range<Dimensions> size, id<Dimensions> offset = {}) {
     lanewise::detail::launch_request request;
     lanewise::detail::to_launch(size, request.global_size);
     lanewise::detail::to_launch(offset, request.offset);
@@ -203,6 +228,13 @@ private:
   void keep_alive(std::shared_ptr<const void> memory);
   void set_kernel(const lanewise::detail::kernel_descriptor& kernel,
                   const lanewise::detail::launch_request& request, lanewise::detail::closure closure);
+  /// May replace `request`. With `by_runs`, each work-item takes several items of the program's range.
+  lanewise::detail::reduction_plan plan_reductions(lanewise::detail::launch_request& request,
+                                                   std::size_t slot_bytes, bool by_runs) const;
+  /// Follows `set_kernel`. The offsets are those of the workspace's address and the reductions in its
+  /// closure.
+  void set_workspace(std::size_t pointer_offset, std::size_t slot_bytes, std::size_t set_offset,
+                     void (*finish_on_cpu)(const void* set));
   void set_host_task(lanewise::detail::closure closure, void (*call)(void*, interop_handle));
   void set_copy(const lanewise::detail::memory_box& to, const lanewise::detail::memory_box& from);
   void set_fill(const lanewise::detail::memory_box& to, const void* pattern, std::size_t pattern_bytes);

@@ -12,6 +12,7 @@ namespace lanewise::detail {
 
 enum class property_kind : std::uint8_t {
   no_init,
+  initialize_to_identity,
   in_order,
   enable_profiling,
   use_host_ptr,

@@ -20,6 +20,9 @@
 #include <sycl/known_identity.hpp>
 #include <sycl/marray.hpp>
 #include <sycl/multi_ptr.hpp>
+#include <sycl/reduction.hpp>
+#include <sycl/span.hpp>
+#include <sycl/stream.hpp>
 #include <sycl/usm.hpp>
 #include <sycl/usm/usm_allocator.hpp>
 #include <sycl/vec.hpp>

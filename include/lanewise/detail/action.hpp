@@ -31,6 +31,8 @@ struct launch_request {
   std::size_t offset[3] = {};
   int dimensions = 1;
   bool is_nd_range = false;
+  /// `global_size` counts groups, and one work-item runs each.
+  bool is_hierarchical = false;
   launch_demands demands;
 };
 

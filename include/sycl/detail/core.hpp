@@ -7,6 +7,7 @@
 #include <sycl/detail/defines.hpp>
 #include <sycl/device_copyable.hpp>
 #include <sycl/ext/oneapi/free_function_queries.hpp>
+#include <sycl/hierarchical.hpp>
 #include <sycl/queue.hpp>
 
 // Programs written for DPC++ count on these arriving with SYCL.

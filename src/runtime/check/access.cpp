@@ -56,6 +56,7 @@ bool is_unshared(const item_state& item, std::uintptr_t address, std::uint32_t a
          is_within(address, &item.cursor, sizeof item.cursor) ||
          is_within(address, &launch.shape, sizeof launch.shape) ||
          is_within(address, launch.shape.constants, launch.constants_bytes) ||
+         (launch.workspace != nullptr && is_within(address, *launch.workspace, launch.workspace_bytes)) ||
          is_within(address, scratch.data(), scratch.size() * sizeof scratch[0]) ||
          std::any_of(item.privates.begin(), item.privates.end(), holds_it) ||
          ((access & access::writes) == 0 && is_constant_data(address)) ||

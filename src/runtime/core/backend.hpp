@@ -51,6 +51,11 @@ struct kernel_launch {
   std::uint32_t local_accessor_bytes = 0;
   /// The queue's. It is only ever compared.
   const void* context = nullptr;
+  /// For reductions: where in the closure to put the address of `workspace_bytes` of zeros, aligned to 256.
+  char** workspace = nullptr;
+  std::size_t workspace_bytes = 0;
+  /// Whether `lanewise_this_item` must work in a range kernel too, as a sycl::stream needs.
+  bool identifies_items = false;
 };
 
 /// The name that a user would give the kernel.

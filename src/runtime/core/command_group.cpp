@@ -3,6 +3,7 @@
 #include "runtime/core/kernel_bundle.hpp"
 #include "runtime/core/launch_shape.hpp"
 #include "runtime/core/process.hpp"
+#include "runtime/core/stream_printer.hpp"
 
 #include <algorithm>
 #include <cstring>
@@ -41,6 +42,14 @@ detail::local_binding command_group::reserve_local_memory(std::size_t bytes, std
   return {static_cast<std::uint32_t>(offset), next_accessor_serial()};
 }
 
+detail::stream_binding command_group::add_stream(std::size_t total_bytes) {
+  if (queue_.device.gpu != nullptr) require_gpu_access();
+  const auto printer = std::make_shared<stream_printer>(total_bytes, queue_.device.gpu);
+  operation_.resources.push_back(printer);
+  has_stream_ = true;
+  return printer->binding();
+}
+
 void command_group::begin_action() {
   if (std::exchange(has_action_, true))
     throw sycl::exception(sycl::errc::invalid,
@@ -69,6 +78,7 @@ void command_group::prepare_kernel(kernel_work& kernel) {
   launch.closure = kernel.closure.object.get();
   launch.closure_bytes = kernel.closure.bytes;
   launch.local_accessor_bytes = local_bytes_;
+  launch.identifies_items = has_stream_;
   launch.context = factory::impl(queue_.context).get();
   rebind_accessors(kernel.closure, queue_.device.gpu);
   if (checker* const watcher = active_checker()) watcher->prepare(launch);
@@ -150,6 +160,11 @@ command_ptr command_group::submit() {
 lanewise::detail::local_binding lanewise::detail::bind_local_memory(sycl::handler& group, std::size_t bytes,
                                                                     std::size_t alignment) {
   return factory::impl(group).reserve_local_memory(bytes, alignment);
+}
+
+lanewise::detail::stream_binding lanewise::detail::bind_stream(sycl::handler& group,
+                                                               std::size_t total_bytes) {
+  return factory::impl(group).add_stream(total_bytes);
 }
 
 namespace sycl {

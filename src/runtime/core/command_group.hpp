@@ -4,6 +4,7 @@
 #include "runtime/core/operation.hpp"
 #include "runtime/core/queue.hpp"
 
+#include <lanewise/detail/stream_log.hpp>
 #include <sycl/handler.hpp>
 
 #include <vector>
@@ -18,6 +19,7 @@ public:
   /// Returns the address that the accessor should use.
   void* require(const detail::buffer_binding& binding);
   detail::local_binding reserve_local_memory(std::size_t bytes, std::size_t alignment);
+  detail::stream_binding add_stream(std::size_t total_bytes);
 
   /// Checks the command and adds it to the graph. Nothing has changed if this throws.
   command_ptr submit();
@@ -43,6 +45,7 @@ private:
   bool has_action_ = false;
   /// Whether the buffers are wanted in the host's memory, whatever the queue's device.
   bool on_host_ = false;
+  bool has_stream_ = false;
   bool is_barrier_ = false;
   bool waits_for_whole_queue_ = false;
   std::vector<command_ptr> dependencies_;

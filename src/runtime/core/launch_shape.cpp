@@ -10,10 +10,6 @@ namespace {
 
 using sizes = std::size_t[3];
 
-std::size_t volume(const sizes& extent) {
-  return detail::saturating_product(detail::saturating_product(extent[0], extent[1]), extent[2]);
-}
-
 std::string spell(const sizes& extent, int dimensions) {
   std::string text;
   for (int d = 3 - dimensions; d < 3; ++d) text += (text.empty() ? "{" : ", ") + std::to_string(extent[d]);
@@ -31,8 +27,10 @@ void check_groups(const kernel_launch& launch, const detail::launch_request& req
            "the work-group size " + spell(request.group_size, request.dimensions) + " " + reason);
   };
   for (int d = 0; d < 3; ++d)
-    if (request.group_size[d] == 0 || request.global_size[d] % request.group_size[d] != 0)
+    if (request.is_nd_range &&
+        (request.group_size[d] == 0 || request.global_size[d] % request.group_size[d] != 0))
       refuse_group("does not divide the global size " + spell(request.global_size, request.dimensions));
+  if (volume(request.group_size) == 0) refuse_group("is empty");
   if (volume(request.group_size) > device.max_group_size)
     refuse_group("is more than the " + std::to_string(device.max_group_size) + " work-items that " +
                  device.name + " allows");
@@ -65,18 +63,22 @@ std::uint32_t choose_sub_group_size(const kernel_launch& launch, std::uint32_t d
 
 } // namespace
 
+std::size_t volume(const sizes& extent) {
+  return detail::saturating_product(detail::saturating_product(extent[0], extent[1]), extent[2]);
+}
+
 bool shape_launch(kernel_launch& launch, const detail::launch_request& request, const device_impl& device) {
   const std::size_t items = volume(request.global_size);
   if (items == 0) return false;
   if (items > PTRDIFF_MAX)
     refuse(launch, sycl::errc::nd_range,
            "the range " + spell(request.global_size, request.dimensions) + " has 2^63 or more work-items");
-  if (request.is_nd_range) check_groups(launch, request, device.description);
+  if (request.is_nd_range || request.is_hierarchical) check_groups(launch, request, device.description);
 
   detail::launch_shape& shape = launch.shape;
   for (int d = 0; d < 3; ++d) {
-    shape.groups[d] = request.global_size[d] / request.group_size[d];
-    shape.group_size[d] = request.group_size[d];
+    shape.group_size[d] = request.is_hierarchical ? 1 : request.group_size[d];
+    shape.groups[d] = request.global_size[d] / shape.group_size[d];
     shape.offset[d] = request.offset[d];
   }
   shape.sub_group_size =

@@ -5,6 +5,8 @@
 #include "runtime/core/usm.hpp"
 #include "runtime/cpu/worker_pool.hpp"
 
+#include <lanewise/detail/reduction_plan.hpp>
+
 #include <algorithm>
 #include <cstring>
 #include <utility>
@@ -118,7 +120,16 @@ public:
   cpu_command(operation what, std::size_t units) : working_command(std::move(what)), job(units) {}
 
 private:
+  struct alignas(detail::reduction_plan::alignment) workspace_block {
+    char bytes[detail::reduction_plan::alignment];
+  };
+
   outcome start() override {
+    // Only now, so that commands that wait their turn stay small.
+    if (const auto* kernel = std::get_if<kernel_work>(&what_.work); kernel && kernel->launch.workspace) {
+      workspace_.resize((kernel->launch.workspace_bytes / sizeof(workspace_block)) + 1);
+      *kernel->launch.workspace = reinterpret_cast<char*>(workspace_.data());
+    }
     cpu::worker_pool::instance().submit(*this);
     return outcome::running;
   }
@@ -134,7 +145,19 @@ private:
     else
       memory_pieces(std::get<memory_work>(what_.work)).run(first, last);
   }
-  void finish(std::exception_ptr error) override { complete(std::move(error)); }
+  void finish(std::exception_ptr error) override {
+    try {
+      const auto* kernel = std::get_if<kernel_work>(&what_.work);
+      if (!error && kernel != nullptr && kernel->epilogue.call != nullptr)
+        kernel->epilogue.call(kernel->epilogue.argument);
+    } catch (...) {
+      error = std::current_exception();
+    }
+    workspace_ = std::vector<workspace_block>();
+    complete(std::move(error));
+  }
+
+  std::vector<workspace_block> workspace_;
 };
 
 /// A host task, or with `gpu` a copy that blocks.

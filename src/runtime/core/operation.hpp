@@ -16,11 +16,16 @@ namespace lanewise::runtime {
 
 class gpu_lane;
 
-/// `launch` points into the other two.
+/// `launch` points into the closure and the constants.
 struct kernel_work {
   kernel_launch launch;
   detail::closure closure;
   constant_set constants;
+  /// What the CPU calls once every work-item has returned, if anything.
+  struct {
+    void (*call)(const void*);
+    const void* argument;
+  } epilogue{};
 };
 
 /// A copy, or with a pattern a fill, whose regions are single rows and have no source.

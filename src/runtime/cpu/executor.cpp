@@ -92,8 +92,9 @@ void executor::map_slm() {
 void executor::lead() {
   const detail::launch_shape& shape = launch_->shape;
   // The plain loop does not say when one work-item ends and the next begins.
-  const bool item_by_item = launch_->compiled != nullptr &&
-                            (launch_->compiled->flags & detail::compiled_kernel::private_variables) != 0;
+  const bool item_by_item = launch_->identifies_items ||
+                            (launch_->compiled != nullptr &&
+                             (launch_->compiled->flags & detail::compiled_kernel::private_variables) != 0);
   strand& self = *leader_;
   for (std::size_t group = first_group_; group < last_group_; group = join_index(group_, shape.groups) + 1) {
     if (item_by_item) {

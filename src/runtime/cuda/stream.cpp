@@ -15,6 +15,10 @@ using clock = std::chrono::steady_clock;
 /// Enough for any closure or specialization constant that the driver's own allocations would satisfy.
 constexpr std::size_t staging_alignment = 256;
 
+std::size_t staged_size(std::size_t bytes) {
+  return (bytes + staging_alignment - 1) / staging_alignment * staging_alignment;
+}
+
 /// Frees what the driver gave, in the context that it came from.
 template <typename Handle> struct releaser {
   context* gpu;
@@ -81,11 +85,16 @@ public:
     parameters.report = monitor_->report();
 
     const bool closure_in_memory = (parameters.linked_flags & detail::gpu_needs::closure_in_memory) != 0;
-    const std::size_t closure_offset =
-        (launch.constants_bytes + staging_alignment - 1) / staging_alignment * staging_alignment;
+    const std::size_t workspace_offset = staged_size(launch.constants_bytes);
+    const std::size_t closure_offset = workspace_offset + staged_size(launch.workspace_bytes);
     const void* closure_address = nullptr;
-    if (launch.constants_bytes != 0 || closure_in_memory) {
+    if (closure_offset != 0 || closure_in_memory) {
       char* staged = staging(closure_offset + launch.closure_bytes);
+      if (launch.workspace != nullptr) {
+        *launch.workspace = staged + workspace_offset;
+        check(driver().cuMemsetD8Async(*launch.workspace, 0, launch.workspace_bytes, handle_),
+              "clear a reduction's workspace");
+      }
       if (launch.constants_bytes != 0)
         parameters.shape.constants = stage(staged, launch.shape.constants, launch.constants_bytes);
       if (closure_in_memory)
@@ -139,8 +148,9 @@ private:
     anchor_ = std::make_shared<time_anchor>(time_anchor{std::move(reference), clock::now()});
   }
 
-  /// Device memory for what does not fit in a kernel's parameters. One block serves every launch, because
-  /// each copy into it waits its turn behind the launch before. Outgrown blocks may still be in use.
+  /// Device memory for a workspace, and what does not fit in a kernel's parameters. One block serves every
+  /// launch, because each copy into it waits its turn behind the launch before. Outgrown blocks may still be
+  /// in use.
   char* staging(std::size_t bytes) {
     if (bytes > staging_bytes_) {
       void* block = nullptr;
