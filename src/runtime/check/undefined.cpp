@@ -3,9 +3,11 @@
 #include "runtime/check/settings.hpp"
 #include "runtime/check/text.hpp"
 
+#include <pthread.h>
 #include <sys/mman.h>
 
 #include <algorithm>
+#include <cstdlib>
 #include <cstring>
 #include <utility>
 
@@ -26,7 +28,25 @@ struct call_shadows {
   std::uint64_t variadic_bytes;
   std::uint32_t origins[202];
 };
-thread_local call_shadows shadows_of_call;
+
+/// On the heap: `running_item` puts all of this library's thread-local data in the static area, where one
+/// that is loaded late, as by Python, gets only a few hundred bytes.
+call_shadows& shadows_of_call() {
+  static thread_local call_shadows* own = nullptr;
+  if (own != nullptr) return *own;
+  // A key's destructor, unlike a thread_local's, leaves the main thread's alone for static destructors to
+  // use.
+  static const pthread_key_t owner = [] {
+    pthread_key_t key{};
+    pthread_key_create(&key, [](void*) { std::free(std::exchange(own, nullptr)); });
+    return key;
+  }();
+  // The program's operator new may be instrumented.
+  own = static_cast<call_shadows*>(std::calloc(1, sizeof(call_shadows)));
+  if (own == nullptr) std::abort();
+  pthread_setspecific(owner, own);
+  return *own;
+}
 
 struct shadow_address {
   char* shadow;
@@ -162,7 +182,7 @@ void check_last_store(item_state& item) {
 void forget_undefined(item_state& item) {
   if (!item.undefined_by) return;
   check_last_store(item);
-  shadows_of_call = {};
+  shadows_of_call() = {};
 }
 
 extern "C" {
@@ -189,7 +209,7 @@ void lanewise_check_undefine(void* values, std::uint32_t elements, std::uint32_t
 
 // The plugin gives MemorySanitizer's calls these names. They may come from the host too.
 
-LANEWISE_API call_shadows* lanewise_check_msan_get_context_state() noexcept { return &shadows_of_call; }
+LANEWISE_API call_shadows* lanewise_check_msan_get_context_state() noexcept { return &shadows_of_call(); }
 
 #define LANEWISE_SHADOW_OF_SIZE(bytes)                                                                       \
   LANEWISE_API shadow_address lanewise_check_msan_metadata_ptr_for_load_##bytes(                             \
