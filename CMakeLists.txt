@@ -1,14 +1,15 @@
 cmake_minimum_required(VERSION 3.22)
-project(Lanewise VERSION 0.1.0 LANGUAGES CXX)
+project(Lanewise VERSION 0.1.0 LANGUAGES CXX
+  DESCRIPTION "SYCL 2020 and ESIMD for CPUs and NVIDIA GPUs, with a checker")
 
 option(LANEWISE_WITH_LLVM "Build the compiler plugin when LLVM and clang 22 are installed" ON)
 option(LANEWISE_WERROR "Treat warnings as errors" OFF)
 option(LANEWISE_CCACHE "Compile through ccache when it is installed" ON)
-option(LANEWISE_BUILD_TESTS "Build the tests, examples and benchmarks" ON)
+option(LANEWISE_BUILD_TESTS "Build the tests, examples and benchmarks" ${PROJECT_IS_TOP_LEVEL})
 
 list(APPEND CMAKE_MODULE_PATH "${PROJECT_SOURCE_DIR}/cmake")
 include(LanewiseLayout)
-include(LanewiseFlags)
+include(package/LanewiseFlags)
 include(LanewiseCompilerOptions)
 include(LanewiseDescribeSources)
 include(LanewiseFindLLVM)
@@ -20,6 +21,11 @@ if(LANEWISE_HAVE_LLVM)
 endif()
 include(LanewisePrograms)
 add_subdirectory(src/driver)
+include(LanewisePackaging)
+
+if(NOT PROJECT_IS_TOP_LEVEL)
+  include(LanewiseSubproject)
+endif()
 
 if(LANEWISE_BUILD_TESTS)
   enable_testing()

@@ -19,9 +19,10 @@ endfunction()
 function(lanewise_describe_sycl_source source)
   list(TRANSFORM ARGN REPLACE "^--check$" -DLANEWISE_CHECK)
   set(flags ${ARGN})
-  list(FILTER flags EXCLUDE REGEX "^(--header-warnings|--compiler=|--save-ptx=|-fsycl|-fno-sycl|-fp-model|-W)")
-  lanewise_describe_source("${source}" -std=c++17 -O2 -march=native -fdeclspec -DSYCL_LANGUAGE_VERSION=202012L
-    -D__ESIMD_FORCE_STATELESS_MEM -DLANEWISE_PLUGIN -DLANEWISE_GPU "-I${PROJECT_SOURCE_DIR}/include" ${flags})
+  list(FILTER flags EXCLUDE REGEX "^(--header-warnings|--no-pch|--compiler=|--save-ptx=|-fsycl|-fno-sycl|-fp-model|-W)")
+  lanewise_describe_source("${source}" -std=c++17 ${LANEWISE_COMMON_FLAGS} ${LANEWISE_PROCESSOR_FLAGS}
+    ${LANEWISE_CLANG_FLAGS} -D__ESIMD_FORCE_STATELESS_MEM -DLANEWISE_PLUGIN -DLANEWISE_GPU
+    "-I${PROJECT_SOURCE_DIR}/include" ${flags})
 endfunction()
 
 function(lanewise_write_descriptions)

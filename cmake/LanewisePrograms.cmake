@@ -17,7 +17,9 @@ endif()
 add_custom_target(lanewise_toolchain)
 add_dependencies(lanewise_toolchain lanewise_driver lanewise_static lanewise_shared lanewise_tsan
   ${LANEWISE_PLUGIN_TARGETS})
+set(LANEWISE_HAVE_CHECKER FALSE)
 if(TARGET lanewise_check_static)
+  set(LANEWISE_HAVE_CHECKER TRUE)
   add_dependencies(lanewise_toolchain lanewise_check_static lanewise_check_shared)
 endif()
 

@@ -7,10 +7,39 @@ endif()
 
 set(LANEWISE_TEST_SUPPORT "${PROJECT_SOURCE_DIR}/tests/support")
 
+# Debian's name comes first, as that pytest sees Debian's NumPy.
+find_program(LANEWISE_PYTEST_PROGRAM NAMES pytest-3 pytest)
+set(LANEWISE_PYTEST)
+if(LANEWISE_PYTEST_PROGRAM)
+  set(LANEWISE_PYTEST env PYTHONDONTWRITEBYTECODE=1 "${LANEWISE_PYTEST_PROGRAM}" -q -rs -p no:cacheprovider)
+endif()
+
 # A test that exits with 77 shows as skipped.
 function(lanewise_register_test name label)
   add_test(NAME ${name} COMMAND ${ARGN})
   set_tests_properties(${name} PROPERTIES LABELS ${label} SKIP_RETURN_CODE 77 TIMEOUT 600)
+endfunction()
+
+function(lanewise_register_skipped_test name label reason)
+  lanewise_register_test(${name} ${label} sh -c [[echo "skipped: $0" && exit 77]] "${reason}")
+endfunction()
+
+# Registers name.cuda, which runs the command after `program` on a GPU, and name.ptxas, which assembles the
+# program's PTX. Without the plugin there are neither.
+function(lanewise_register_gpu_tests name program)
+  if(LANEWISE_PTX_FLAGS)
+    lanewise_register_test(${name}.cuda cuda "${LANEWISE_TEST_SUPPORT}/run_on_gpu" ${ARGN})
+    lanewise_register_test(${name}.ptxas ptxas "${LANEWISE_TEST_SUPPORT}/assemble_ptx" "${program}")
+  endif()
+endfunction()
+
+# Runs a file of pytest tests, with the NAME=VALUE arguments after it as their environment.
+function(lanewise_register_pytest name label file)
+  if(LANEWISE_PYTEST)
+    lanewise_register_test(${name} ${label} env ${ARGN} ${LANEWISE_PYTEST} "${CMAKE_CURRENT_SOURCE_DIR}/${file}")
+  else()
+    lanewise_register_skipped_test(${name} ${label} "pytest is not installed")
+  endif()
 endfunction()
 
 # lanewise_add_test(NAME name SOURCES file... [FLAGS flag...] [LIBRARIES argument...] [VARIANTS variant...]
@@ -58,8 +87,7 @@ function(lanewise_add_test_variant name cpu_only)
   set(program "${CMAKE_CURRENT_BINARY_DIR}/bin/${name}")
   lanewise_register_test(${name}.cpu cpu env LANEWISE_DEVICE=cpu "${program}")
   if(NOT cpu_only)
-    lanewise_register_test(${name}.cuda cuda "${LANEWISE_TEST_SUPPORT}/run_on_gpu" "${program}")
-    lanewise_register_test(${name}.ptxas ptxas "${LANEWISE_TEST_SUPPORT}/assemble_ptx" "${program}")
+    lanewise_register_gpu_tests(${name} "${program}" "${program}")
   endif()
 endfunction()
 

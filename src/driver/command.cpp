@@ -5,7 +5,7 @@
 namespace lanewise::driver {
 namespace {
 
-// The LANEWISE_*_FLAGS come from cmake/LanewiseFlags.cmake, which serves CMake and pkg-config users too.
+// The LANEWISE_*_FLAGS come from cmake/package/LanewiseFlags.cmake, which serves CMake users too.
 
 arguments language_flags(const options& request, const toolchain& tools) {
   arguments flags = split_words(LANEWISE_COMMON_FLAGS);

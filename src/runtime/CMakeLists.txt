@@ -9,6 +9,20 @@ target_compile_definitions(lanewise_runtime PRIVATE LANEWISE_BUILDING_RUNTIME LA
 set_target_properties(lanewise_runtime PROPERTIES CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
 add_library(lanewise_runtime_archives INTERFACE)
 
+set(export_map "${CMAKE_CURRENT_SOURCE_DIR}/exports.map")
+# Until version 1, each minor release may change the ABI.
+function(lanewise_add_shared_library name objects)
+  add_library(${name} SHARED "$<TARGET_OBJECTS:${objects}>")
+  set_target_properties(${name} PROPERTIES
+    VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR}
+    LINK_DEPENDS "${export_map}")
+  target_link_options(${name} PRIVATE "SHELL:-Xlinker \"--version-script=${export_map}\"" LINKER:-z,nodelete)
+  # An enclosing project's sanitizers would leave symbols undefined.
+  if(PROJECT_IS_TOP_LEVEL)
+    target_link_options(${name} PRIVATE LINKER:-z,defs)
+  endif()
+endfunction()
+
 lanewise_add_subdirectories(*)
 
 # One relocatable object holds the runtime and the parts of other archives that it uses, so that programs
@@ -38,9 +52,9 @@ set_target_properties(lanewise_runtime_tsan PROPERTIES EXPORT_COMPILE_COMMANDS O
 target_compile_options(lanewise_runtime_tsan PRIVATE -O1 -fsanitize=thread
   "$<IF:$<CXX_COMPILER_ID:GNU>,-Wno-tsan,SHELL:-mllvm -tsan-instrument-memintrinsics=0>")
 lanewise_add_merged_archive(lanewise_tsan lanewise_runtime_tsan)
-add_library(lanewise_shared SHARED "$<TARGET_OBJECTS:lanewise_runtime>")
+
+lanewise_add_shared_library(lanewise_shared lanewise_runtime)
 target_link_libraries(lanewise_shared PRIVATE lanewise_runtime_archives)
-target_link_options(lanewise_shared PRIVATE LINKER:--exclude-libs,ALL LINKER:-z,defs LINKER:-z,nodelete)
 add_custom_command(
   TARGET lanewise_shared POST_BUILD
   COMMAND "${CMAKE_COMMAND}" "-DNM=${CMAKE_NM}" "-DLIBRARY=$<TARGET_FILE:lanewise_shared>"

@@ -29,10 +29,9 @@ add_custom_command(
   DEPENDS lanewise_checker "$<TARGET_OBJECTS:lanewise_checker>"
   COMMAND_EXPAND_LISTS VERBATIM)
 add_library(lanewise_check_static STATIC "${merged}")
-add_library(lanewise_check_shared SHARED "$<TARGET_OBJECTS:lanewise_checker>")
+lanewise_add_shared_library(lanewise_check_shared lanewise_checker)
 target_link_libraries(lanewise_check_shared PRIVATE lanewise_shared "${backtrace}")
-target_link_options(lanewise_check_shared PRIVATE
-  LINKER:--wrap=dl_iterate_phdr LINKER:--exclude-libs,ALL LINKER:-z,defs LINKER:-z,nodelete)
+target_link_options(lanewise_check_shared PRIVATE LINKER:--wrap=dl_iterate_phdr)
 set_target_properties(lanewise_check_static lanewise_check_shared PROPERTIES
   OUTPUT_NAME lanewise_check LINKER_LANGUAGE CXX INSTALL_RPATH "$ORIGIN"
   ARCHIVE_OUTPUT_DIRECTORY "${LANEWISE_LIB_DIR}" LIBRARY_OUTPUT_DIRECTORY "${LANEWISE_LIB_DIR}")
