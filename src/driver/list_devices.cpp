@@ -1,7 +1,9 @@
 // lanewise-ls, which lists the devices that a program would see.
 
-#include <sycl/sycl.hpp>
+#include <lanewise/detail/instruction_sets.hpp>
+#include <sycl/detail/core.hpp>
 
+#include <algorithm>
 #include <cstdio>
 #include <string>
 #include <string_view>
@@ -13,25 +15,75 @@ constexpr const char* usage = R"(usage: lanewise-ls [--verbose]
 Lists the devices that a program built with -fsycl-targets=nvptx64-nvidia-cuda sees, and marks its default.
 LANEWISE_DEVICE, LANEWISE_PROFILE, LANEWISE_THREADS and ONEAPI_DEVICE_SELECTOR apply.
 
-  --verbose   also show each device's limits, and why there is no NVIDIA GPU
+  --verbose   also show each device's limits, aspects and instruction sets, and why there is no NVIDIA GPU
   --version, --help
 )";
 
-void print_limits(const sycl::device& device) {
+#define LANEWISE_ASPECT(name) {sycl::aspect::name, #name}
+constexpr std::pair<sycl::aspect, const char*> aspects[] = {
+    LANEWISE_ASPECT(cpu),
+    LANEWISE_ASPECT(gpu),
+    LANEWISE_ASPECT(accelerator),
+    LANEWISE_ASPECT(custom),
+    LANEWISE_ASPECT(emulated),
+    LANEWISE_ASPECT(host_debuggable),
+    LANEWISE_ASPECT(fp16),
+    LANEWISE_ASPECT(fp64),
+    LANEWISE_ASPECT(atomic64),
+    LANEWISE_ASPECT(image),
+    LANEWISE_ASPECT(online_compiler),
+    LANEWISE_ASPECT(online_linker),
+    LANEWISE_ASPECT(queue_profiling),
+    LANEWISE_ASPECT(usm_device_allocations),
+    LANEWISE_ASPECT(usm_host_allocations),
+    LANEWISE_ASPECT(usm_atomic_host_allocations),
+    LANEWISE_ASPECT(usm_shared_allocations),
+    LANEWISE_ASPECT(usm_atomic_shared_allocations),
+    LANEWISE_ASPECT(usm_system_allocations),
+    LANEWISE_ASPECT(ext_intel_esimd),
+    LANEWISE_ASPECT(ext_intel_legacy_image),
+    LANEWISE_ASPECT(ext_intel_device_id),
+    LANEWISE_ASPECT(ext_intel_device_info_uuid),
+    LANEWISE_ASPECT(ext_intel_gpu_eu_count),
+    LANEWISE_ASPECT(ext_intel_gpu_eu_simd_width),
+    LANEWISE_ASPECT(ext_intel_gpu_slices),
+    LANEWISE_ASPECT(ext_intel_gpu_subslices_per_slice),
+    LANEWISE_ASPECT(ext_intel_gpu_eu_count_per_subslice),
+    LANEWISE_ASPECT(ext_intel_gpu_hw_threads_per_eu),
+    LANEWISE_ASPECT(ext_intel_free_memory),
+    LANEWISE_ASPECT(ext_intel_matrix),
+    LANEWISE_ASPECT(ext_intel_pci_address)};
+#undef LANEWISE_ASPECT
+
+/// Long values continue on further lines, parted at spaces.
+void print_row(const char* name, std::string_view value) {
+  constexpr std::size_t width = 78;
+  for (; !value.empty(); name = "") {
+    const std::string line(value.substr(0, value.size() <= width ? width : value.rfind(' ', width)));
+    std::printf("    %-17s %s\n", name, line.c_str());
+    value.remove_prefix(std::min(line.size() + 1, value.size()));
+  }
+}
+
+void print_details(const sycl::device& device) {
   namespace info = sycl::info::device;
-  const auto number = [](const char* name, std::size_t value, const char* unit) {
-    std::printf("    %-17s %zu%s\n", name, value, unit);
-  };
-  std::printf("    %-17s %s\n", "platform",
-              device.get_platform().get_info<sycl::info::platform::name>().c_str());
-  std::printf("    %-17s %s\n", "vendor", device.get_info<info::vendor>().c_str());
-  number("compute units", device.get_info<info::max_compute_units>(), "");
-  number("global memory", device.get_info<info::global_mem_size>() >> 20, " MiB");
-  number("local memory", device.get_info<info::local_mem_size>() >> 10, " KiB");
-  number("work-group size", device.get_info<info::max_work_group_size>(), "");
-  std::printf("    %-17s", "sub-group sizes");
-  for (const std::size_t size : device.get_info<info::sub_group_sizes>()) std::printf(" %zu", size);
-  std::printf("\n");
+  using std::to_string;
+  print_row("platform", device.get_platform().get_info<sycl::info::platform::name>());
+  print_row("vendor", device.get_info<info::vendor>());
+  print_row("driver version", device.get_info<info::driver_version>());
+  if (device.is_cpu()) print_row("instruction sets", lanewise::detail::available_instruction_sets());
+  print_row("compute units", to_string(device.get_info<info::max_compute_units>()));
+  print_row("global memory", to_string(device.get_info<info::global_mem_size>() >> 20) + " MiB");
+  print_row("local memory", to_string(device.get_info<info::local_mem_size>() >> 10) + " KiB");
+  print_row("work-group size", to_string(device.get_info<info::max_work_group_size>()));
+
+  std::string sizes;
+  for (const std::size_t size : device.get_info<info::sub_group_sizes>()) sizes += " " + to_string(size);
+  print_row("sub-group sizes", sizes.erase(0, 1));
+  std::string names;
+  for (const auto& [aspect, name] : aspects)
+    if (device.has(aspect)) names.append(" ").append(name);
+  print_row("aspects", names.erase(0, 1));
 }
 
 int list_devices(bool verbose) {
@@ -41,7 +93,7 @@ int list_devices(bool verbose) {
     std::printf("[%s] %s%s\n", device.is_gpu() ? "gpu" : "cpu",
                 device.get_info<sycl::info::device::name>().c_str(),
                 device == sycl::device() ? " (default)" : "");
-    if (verbose) print_limits(device);
+    if (verbose) print_details(device);
   }
   if (const std::string reason = lanewise::detail::why_no_gpu(); verbose && !reason.empty())
     std::printf("No NVIDIA GPU: %s\n", reason.c_str());

@@ -212,8 +212,8 @@ using lister = workspace;
 TEST_F(lister, lists_the_cpu_and_the_profile_device) {
   const outcome result = run({"env", "LANEWISE_PROFILE=dg2", "LANEWISE_THREADS=3", lister_path, "--verbose"});
   EXPECT_EQ(result.status, 0);
-  for (const char* text :
-       {"[cpu] ", "[gpu] Lanewise dg2 profile", "(default)", "compute units     3", "No NVIDIA GPU: "})
+  for (const char* text : {"[cpu] ", "[gpu] Lanewise dg2 profile", "(default)", "compute units     3",
+                           "instruction sets  ", " fp16 ", "No NVIDIA GPU: "})
     EXPECT_TRUE(result.says(text)) << text << " / " << result.output;
   EXPECT_FALSE(run({"env", "LANEWISE_PROFILE=none", lister_path}).says("profile"));
 }

@@ -5,6 +5,9 @@
 
 namespace lanewise::detail {
 
+/// Those that this processor has, of the sets that Lanewise knows. Spaces separate them.
+LANEWISE_API const char* available_instruction_sets();
+
 /// Ends the process with a message unless this processor has each set in the list, which spaces separate.
 LANEWISE_API void require_instruction_sets(const char* names) noexcept;
 

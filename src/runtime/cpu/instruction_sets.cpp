@@ -9,7 +9,8 @@
 namespace lanewise::detail {
 namespace {
 
-bool is_available([[maybe_unused]] std::string_view name) {
+/// Calls `visit` with the name of each set that this processor has.
+template <typename Visitor> void for_each_available_set([[maybe_unused]] const Visitor& visit) {
 #ifdef __x86_64__
   __builtin_cpu_init();
   // The built-in takes only a literal.
@@ -22,13 +23,33 @@ bool is_available([[maybe_unused]] std::string_view name) {
       LANEWISE_SET("avx512vbmi"), LANEWISE_SET("avx512vbmi2"), LANEWISE_SET("avx512vpopcntdq"),
       LANEWISE_SET("avx512vnni"), LANEWISE_SET("avx512bf16"),  LANEWISE_SET("avx512fp16")};
 #undef LANEWISE_SET
-  for (const auto& [known, available] : sets)
-    if (known == name) return available;
+  for (const auto& [name, available] : sets)
+    if (available) visit(name);
 #endif
-  return false;
+}
+
+bool is_available(std::string_view name) {
+  bool found = false;
+  for_each_available_set([&](std::string_view available) { found |= available == name; });
+  return found;
 }
 
 } // namespace
+
+const char* available_instruction_sets() {
+  static const std::string names = [] {
+#if defined(__x86_64__)
+    std::string all = "x86-64 sse2";
+#elif defined(__aarch64__)
+    std::string all = "aarch64 neon";
+#else
+    std::string all = "unknown";
+#endif
+    for_each_available_set([&](std::string_view name) { all.append(" ").append(name); });
+    return all;
+  }();
+  return names.c_str();
+}
 
 void require_instruction_sets(const char* names) noexcept {
   std::string missing;
