@@ -1,6 +1,7 @@
 // The reports as a SARIF 2.1.0 log.
 #include "runtime/check/report.hpp"
 #include "runtime/check/text.hpp"
+#include "runtime/core/json.hpp"
 
 #include <cctype>
 #include <filesystem>
@@ -8,19 +9,8 @@
 namespace lanewise::check {
 namespace {
 
-std::string hex_byte(unsigned char byte) {
-  constexpr std::string_view digits = "0123456789ABCDEF";
-  return {digits[byte / 16], digits[byte % 16]};
-}
-
-std::string json_string(std::string_view plain) {
-  std::string result = "\"";
-  for (const char next : plain) {
-    if (next == '"' || next == '\\') result += '\\';
-    result += static_cast<unsigned char>(next) < ' ' ? "\\u00" + hex_byte(next) : std::string(1, next);
-  }
-  return result + '"';
-}
+using runtime::hex_byte;
+using runtime::json_string;
 
 /// Relative where it can be, as code-scanning services match paths against the repository's root.
 std::string uri_of(const std::filesystem::path& file) {

@@ -139,6 +139,7 @@ void command::retire(ready_list& ready, std::exception_ptr error, bool on_device
     times_.ended = now_nanoseconds();
     if (times_.started == 0) times_.started = times_.ended;
   }
+  if (traced_as_) trace::record(*traced_as_, times_.started, times_.ended);
 
   // These are destroyed after the lock is released.
   std::list<command_ptr> entry;

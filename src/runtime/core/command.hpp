@@ -6,6 +6,7 @@
 #pragma once
 
 #include "runtime/core/checker.hpp"
+#include "runtime/trace/trace.hpp"
 
 #include <sycl/backend.hpp>
 #include <sycl/exception.hpp>
@@ -102,9 +103,11 @@ protected:
   /// Frees what the command needed in order to run.
   virtual void release() {}
 
-  bool is_profiled() const noexcept { return queue_ && queue_->profiling; }
+  bool is_profiled() const noexcept { return traced_as_ || (queue_ && queue_->profiling); }
 
   timeline times_;
+  /// Null unless LANEWISE_TRACE is set.
+  std::unique_ptr<trace::label> traced_as_;
 
 private:
   friend class submission;

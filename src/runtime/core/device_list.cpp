@@ -4,6 +4,7 @@
 #include "runtime/core/environment.hpp"
 #include "runtime/core/process.hpp"
 #include "runtime/cpu/cpu_device.hpp"
+#include "runtime/trace/trace.hpp"
 
 #include <sycl/platform.hpp>
 
@@ -140,6 +141,7 @@ const device_list& visible_devices() {
   std::call_once(once, [] {
     try {
       found = new discovery;
+      trace::start();
       watch_process();
     } catch (...) {
       error = std::current_exception();

@@ -28,7 +28,9 @@ template <typename Action> std::exception_ptr error_from(const Action& action) {
 
 class gpu_lane::gpu_command final : public command {
 public:
-  gpu_command(operation what, gpu_lane& lane) : command(&lane), what(std::move(what)), lane_(lane) {}
+  gpu_command(operation what, gpu_lane& lane) : command(&lane), what(std::move(what)), lane_(lane) {
+    traced_as_ = trace::describe(this->what, trace::place::gpu);
+  }
 
   void add_to(gpu_stream& stream) {
     if (is_profiled()) begin_ = stream.mark(true);

@@ -101,7 +101,9 @@ private:
 
 class working_command : public command {
 protected:
-  explicit working_command(operation what) : what_(std::move(what)) {}
+  explicit working_command(operation what, trace::place where = trace::place::cpu) : what_(std::move(what)) {
+    traced_as_ = trace::describe(what_, where);
+  }
   void release() override { what_ = {}; }
 
   operation what_;
@@ -163,7 +165,8 @@ private:
 /// A host task, or with `gpu` a copy that blocks.
 class host_command final : public working_command {
 public:
-  host_command(operation what, gpu_device* gpu) : working_command(std::move(what)), gpu_(gpu) {}
+  host_command(operation what, gpu_device* gpu)
+      : working_command(std::move(what), trace::place::host_thread), gpu_(gpu) {}
 
 private:
   outcome start() override {

@@ -1,0 +1,97 @@
+#include "runtime/trace/trace.hpp"
+
+#include "runtime/core/environment.hpp"
+#include "runtime/core/operation.hpp"
+#include "runtime/core/process.hpp"
+#include "runtime/trace/timeline_file.hpp"
+#include "runtime/trace/totals.hpp"
+
+#include <unistd.h>
+
+#include <cstdio>
+#include <cstdlib>
+#include <mutex>
+
+namespace lanewise::runtime::trace {
+namespace {
+
+struct session {
+  explicit session(const std::string& path) : file(path) {}
+
+  std::mutex mutex;
+  timeline_file file;
+  totals times;
+  bool finished = false;
+};
+
+/// Never destroyed, as commands may outlast the exit handlers.
+session* current = nullptr;
+
+/// A forked child would write into the middle of its parent's file.
+bool is_tracing() { return current != nullptr && !has_forked(); }
+
+std::string with_process_id(std::string path) {
+  for (std::size_t mark = 0; (mark = path.find("%p", mark)) != std::string::npos;)
+    path.replace(mark, 2, std::to_string(getpid()));
+  return path;
+}
+
+/// clang calls an unnamed kernel "(lambda at /a/long/path/file.cpp:1:2)", perhaps as a template's argument.
+std::string without_folders(std::string name) {
+  constexpr std::string_view lead = "(lambda at ";
+  for (std::size_t start = 0; (start = name.find(lead, start)) != std::string::npos;) {
+    start += lead.size();
+    const std::size_t slash = name.rfind('/', name.find(':', start));
+    if (slash != std::string::npos && slash >= start) name.erase(start, slash + 1 - start);
+  }
+  return name;
+}
+
+label describe_kernel(const kernel_launch& launch, place where) {
+  std::size_t items = 1;
+  for (int i = 0; i < 3; ++i) items *= launch.shape.groups[i] * launch.shape.group_size[i];
+  return {without_folders(kernel_name(*launch.kernel)), "kernel", where, "work-items", items};
+}
+
+label describe_memory(const memory_work& work, place where) {
+  std::size_t bytes = 0;
+  for (const copy_region& region : work.regions) bytes += region.row_bytes * region.rows;
+  return {work.pattern.empty() ? "[copy]" : "[fill]", "memory", where, "bytes", bytes};
+}
+
+void finish() {
+  if (!is_tracing()) return;
+  const std::lock_guard lock(current->mutex);
+  current->finished = true;
+  std::fprintf(stderr, "lanewise: %s\n%s", current->file.finish().c_str(), current->times.table().c_str());
+}
+
+} // namespace
+
+void start() {
+  const auto path = environment("LANEWISE_TRACE");
+  if (!path) return;
+  current = new session(with_process_id(*path));
+  std::atexit(finish);
+}
+
+std::unique_ptr<label> describe(const operation& what, place where) {
+  if (!is_tracing()) return nullptr;
+  if (const auto* kernel = std::get_if<kernel_work>(&what.work))
+    return std::make_unique<label>(describe_kernel(kernel->launch, where));
+  if (const auto* memory = std::get_if<memory_work>(&what.work))
+    return std::make_unique<label>(describe_memory(*memory, where));
+  if (std::holds_alternative<host_work>(what.work))
+    return std::make_unique<label>(label{"[host task]", "host task", where});
+  return nullptr;
+}
+
+void record(const label& command, std::uint64_t started, std::uint64_t ended) {
+  if (!is_tracing()) return;
+  const std::lock_guard lock(current->mutex);
+  if (current->finished) return;
+  current->file.add(command, started, ended);
+  current->times.add(command.name, ended - started);
+}
+
+} // namespace lanewise::runtime::trace
