@@ -32,6 +32,26 @@ apt_get() {
   "${command[@]}" >&2
 }
 
+# Debian 12 has clang 22 in its security suite, which a minimal root does not list. The suite is taken from the
+# system's own mirror, for this installation only.
+install_from_security_suite() {
+  local sources mirror parts status=0
+  # shellcheck disable=SC2016  # apt expands these
+  sources=$(apt-get indextargets --format '$(ORIGIN) $(CODENAME) $(REPO_URI)')
+  [[ $sources != *bookworm-security* ]] || return 1
+  mirror=$(sed -n 's|^Debian bookworm \(.*/debian\)/$|\1|p' <<<"$sources" | head -n 1)
+  [[ -n $mirror ]] || return 1
+
+  say "looking in Debian's security suite, which apt's sources here leave out"
+  parts=$(mktemp -d)
+  cp -r /etc/apt/sources.list.d/. "$parts" 2>/dev/null || true
+  echo "deb $mirror-security bookworm-security main" >"$parts/security-for-lanewise.list"
+  apt_get -o "Dir::Etc::SourceParts=$parts" update &&
+    apt_get -o "Dir::Etc::SourceParts=$parts" install "$@" || status=1
+  rm -r "$parts"
+  return $status
+}
+
 install_with_apt() {
   local needed wanted
   # Left by a run that found no clang 22, so that later ones do not ask for a password only to look again.
@@ -50,7 +70,7 @@ install_with_apt() {
   say "installing with apt-get: ${needed[*]} ${wanted[*]}"
   apt_get update || say "apt-get update failed; trying the package lists that are here"
   if ((${#needed[@]} > 0)); then apt_get install "${needed[@]}" || die "could not install ${needed[*]}"; fi
-  if ((${#wanted[@]} > 0)) && ! apt_get install "${wanted[@]}"; then
+  if ((${#wanted[@]} > 0)) && ! apt_get install "${wanted[@]}" && ! install_from_security_suite "${wanted[@]}"; then
     say "could not install ${wanted[*]}"
     mkdir -p "$build" && touch "$no_llvm"
   fi
