@@ -64,9 +64,14 @@ accessor(buffer<T, Dimensions, AllocatorT>&, const Arguments&...)
 /// SYCL 1.2.1's spelling of a local accessor.
 template <typename DataT, int Dimensions, access_mode AccessMode, access::placeholder IsPlaceholder>
 class accessor<DataT, Dimensions, AccessMode, target::local, IsPlaceholder>
-    : public local_accessor<DataT, Dimensions> {
+    : public lanewise::detail::elements_in_mode<local_accessor<DataT, Dimensions>, DataT, Dimensions,
+                                                AccessMode, addrspace_local> {
+  using base_class = lanewise::detail::elements_in_mode<local_accessor<DataT, Dimensions>, DataT, Dimensions,
+                                                        AccessMode, addrspace_local>;
+
 public:
-  using local_accessor<DataT, Dimensions>::local_accessor;
+  using base_class::base_class;
+  using base_class::operator=;
 };
 
 template <typename T, int Dimensions, typename AllocatorT>

@@ -4,40 +4,22 @@
 
 namespace sycl {
 
-enum class aspect {
-  cpu,
-  gpu,
-  accelerator,
-  custom,
-  emulated,
-  host_debuggable,
-  fp16,
-  fp64,
-  atomic64,
-  image,
-  online_compiler,
-  online_linker,
-  queue_profiling,
-  usm_device_allocations,
-  usm_host_allocations,
-  usm_atomic_host_allocations,
-  usm_shared_allocations,
-  usm_atomic_shared_allocations,
-  usm_system_allocations,
-  ext_intel_esimd,
-  ext_intel_legacy_image,
-  ext_intel_device_id,
-  ext_intel_device_info_uuid,
-  ext_intel_gpu_eu_count,
-  ext_intel_gpu_eu_simd_width,
-  ext_intel_gpu_slices,
-  ext_intel_gpu_subslices_per_slice,
-  ext_intel_gpu_eu_count_per_subslice,
-  ext_intel_gpu_hw_threads_per_eu,
-  ext_intel_free_memory,
-  ext_intel_matrix,
-  ext_intel_pci_address,
-};
+// clang-format off
+#define LANEWISE_FOR_EACH_ASPECT(apply) \
+  apply(cpu) apply(gpu) apply(accelerator) apply(custom) apply(emulated) apply(host_debuggable) \
+  apply(fp16) apply(fp64) apply(atomic64) apply(image) apply(online_compiler) apply(online_linker) \
+  apply(queue_profiling) apply(usm_device_allocations) apply(usm_host_allocations) \
+  apply(usm_atomic_host_allocations) apply(usm_shared_allocations) apply(usm_atomic_shared_allocations) \
+  apply(usm_system_allocations) apply(ext_intel_esimd) apply(ext_intel_legacy_image) \
+  apply(ext_intel_device_id) apply(ext_intel_device_info_uuid) apply(ext_intel_gpu_eu_count) \
+  apply(ext_intel_gpu_eu_simd_width) apply(ext_intel_gpu_slices) apply(ext_intel_gpu_subslices_per_slice) \
+  apply(ext_intel_gpu_eu_count_per_subslice) apply(ext_intel_gpu_hw_threads_per_eu) \
+  apply(ext_intel_free_memory) apply(ext_intel_matrix) apply(ext_intel_pci_address)
+// clang-format on
+
+#define LANEWISE_ENUMERATOR(name) name,
+enum class aspect { LANEWISE_FOR_EACH_ASPECT(LANEWISE_ENUMERATOR) };
+#undef LANEWISE_ENUMERATOR
 
 /// Devices are chosen at run time, so nothing is ruled out here.
 template <aspect Aspect> struct any_device_has : std::true_type {};

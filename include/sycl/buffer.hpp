@@ -1,6 +1,7 @@
 #pragma once
 
 #include <lanewise/detail/buffer_base.hpp>
+#include <lanewise/detail/buffer_host_side.hpp>
 #include <sycl/access.hpp>
 #include <sycl/id.hpp>
 #include <sycl/properties/all_properties.hpp>
@@ -129,7 +130,8 @@ public:
   template <typename... Arguments> auto get_host_access(Arguments&&... arguments);
 
   template <typename Destination = std::nullptr_t> void set_final_data(Destination destination = nullptr) {
-    lanewise::detail::set_final_data(*this->impl_, receiver(std::move(destination)));
+    lanewise::detail::set_final_data(*this->impl_,
+                                     lanewise::detail::receiver<element>(std::move(destination), size()));
   }
   void set_write_back(bool enabled = true) { lanewise::detail::set_write_back(*this->impl_, enabled); }
 
@@ -152,7 +154,6 @@ public:
 
 private:
   friend lanewise::detail::factory;
-  using receive_function = std::function<void(const void*)>;
 
   buffer(lanewise::detail::buffer_pointer impl, const extent& size, AllocatorT allocator)
       : base(std::move(impl)), range_(size), allocator_(std::move(allocator)) {}
@@ -160,26 +161,19 @@ private:
          const property_list& properties)
       : buffer(
             lanewise::detail::make_buffer({lanewise::detail::bytes_of(size, sizeof(T)),
-                                           allocation(size.size(), allocator), std::move(contents), writable},
+                                           lanewise::detail::allocation(rebound<T>(allocator), size.size()),
+                                           std::move(contents), writable},
                                           properties),
             size, allocator) {}
   buffer(lanewise::detail::buffer_source source, AllocatorT allocator, const property_list& properties)
       : buffer(lanewise::detail::make_buffer(source, properties), extent(source.bytes / sizeof(T)),
                allocator) {}
 
-  static auto allocation(std::size_t count, const AllocatorT& allocator) {
-    return [count, typed = rebound<T>(allocator)]() mutable {
-      return std::shared_ptr<void>(typed.allocate(count), [count, typed](element* memory) mutable {
-        typed.deallocate(memory, count);
-      });
-    };
-  }
-
   template <typename Iterator>
   static lanewise::detail::buffer_source copy_of(Iterator first, Iterator last, const AllocatorT& allocator,
                                                  std::forward_iterator_tag /*category*/) {
     const auto count = static_cast<std::size_t>(std::distance(first, last));
-    const std::shared_ptr<void> memory = allocation(count, allocator)();
+    const std::shared_ptr<void> memory = lanewise::detail::allocation(rebound<T>(allocator), count)();
     std::uninitialized_copy(first, last, static_cast<element*>(memory.get()));
     return {count * sizeof(T), nullptr, memory, /*writable=*/true, /*borrowed=*/false};
   }
@@ -201,28 +195,6 @@ private:
     }
     return lanewise::detail::make_sub_buffer(
         this->impl_, lanewise::detail::linear_index(origin, range_) * sizeof(T), size.size() * sizeof(T));
-  }
-
-  static receive_function receiver(std::nullptr_t) { return nullptr; }
-  template <typename U> receive_function receiver(const std::shared_ptr<U>& destination) const {
-    return receiver(std::weak_ptr<U>(destination));
-  }
-  template <typename U> receive_function receiver(std::weak_ptr<U> destination) const {
-    return [destination, count = size()](const void* contents) {
-      if (const auto alive = destination.lock()) deliver(contents, count, alive.get());
-    };
-  }
-  template <typename Iterator> receive_function receiver(Iterator destination) const {
-    if constexpr (std::is_pointer_v<Iterator>)
-      if (destination == nullptr) return nullptr;
-    return [destination, count = size()](const void* contents) { deliver(contents, count, destination); };
-  }
-  template <typename Iterator>
-  static void deliver(const void* contents, std::size_t count, Iterator destination) {
-    if constexpr (std::is_same_v<Iterator, void*>)
-      __builtin_memmove(destination, contents, count * sizeof(T));
-    else
-      std::copy_n(static_cast<const T*>(contents), count, destination);
   }
 
   const property_list& properties() const noexcept { return lanewise::detail::properties_of(*this->impl_); }

@@ -43,7 +43,7 @@ public:
 
   void use_kernel_bundle(const kernel_bundle<bundle_state::executable>& bundle);
   template <auto& Id> void set_specialization_constant(lanewise::detail::constant_type<Id> value) {
-    set_constant(lanewise::detail::constant_key<Id>, &value, sizeof(value));
+    set_constant(lanewise::detail::constant_key<Id>(), &value, sizeof(value));
   }
   template <auto& Id> lanewise::detail::constant_type<Id> get_specialization_constant() const {
     return lanewise::detail::read_constant<Id>(constants());
@@ -56,7 +56,7 @@ public:
     launch<lanewise::detail::task_entry<Name, Kernel>>({}, list, kernel);
   }
   template <typename Name = unnamed, typename Kernel> void single_task(const Kernel& kernel) {
-    single_task<Name>(no_properties(), kernel);
+    launch<lanewise::detail::task_entry<Name, Kernel>>({}, no_properties(), kernel);
   }
 
   template <typename Name = unnamed, typename... Rest> void parallel_for(range<1> size, const Rest&... rest) {
@@ -79,9 +79,14 @@ public:
   template <typename Name = unnamed, typename Kernel, int Dimensions>
   void parallel_for_work_group(range<Dimensions> groups, range<Dimensions> size, const Kernel& kernel);
 
+  // These serve only built-in and interoperability kernels, of which Lanewise has none. So they throw.
+  void single_task(const kernel& /*object*/) { refuse_kernel_object(); }
+  template <typename T> void set_arg(int /*index*/, T&& /*argument*/) { refuse_kernel_object(); }
+  template <typename... Ts> void set_args(Ts&&... /*arguments*/) { refuse_kernel_object(); }
+
   template <typename Task> void host_task(Task&& task) {
     using type = std::decay_t<Task>;
-    set_host_task(lanewise::detail::make_closure(std::forward<Task>(task)),
+    set_host_task(lanewise::detail::make_closure<type>(std::forward<Task>(task)),
                   [](void* object, [[maybe_unused]] interop_handle interop) {
                     if constexpr (std::is_invocable_v<type&>)
                       (*static_cast<type*>(object))();
@@ -146,6 +151,14 @@ private:
   friend lanewise::detail::factory;
   explicit handler(lanewise::runtime::command_group& impl) noexcept : impl_(impl) {}
 
+  template <typename Name, int Dimensions>
+  void launch_over(range<Dimensions> /*size*/, const kernel& /*object*/) {
+    refuse_kernel_object();
+  }
+  template <typename Name, int Dimensions>
+  void launch_over(nd_range<Dimensions> /*space*/, const kernel& /*object*/) {
+    refuse_kernel_object();
+  }
   template <typename Name, int Dimensions, typename Kernel>
   void launch_over(range<Dimensions> size, const Kernel& kernel) {
     launch_over<Name>(size, no_properties(), kernel);
@@ -203,7 +216,7 @@ private:
     if constexpr (lanewise::detail::has_own_properties<Kernel>)
       request.demands.add(
           decltype(std::declval<Kernel&>().get(ext::oneapi::experimental::properties_tag()))());
-    set_kernel(Entry::get(), request, lanewise::detail::make_closure(kernel));
+    set_kernel(Entry::get(), request, lanewise::detail::make_closure<Kernel>(kernel));
   }
 
   template <typename Accessor> lanewise::detail::memory_box box_of(const Accessor& used) {
@@ -240,6 +253,7 @@ private:
   void set_fill(const lanewise::detail::memory_box& to, const void* pattern, std::size_t pattern_bytes);
   void set_update_host();
   void set_no_work();
+  [[noreturn]] static void refuse_kernel_object();
 
   lanewise::runtime::command_group& impl_;
 };

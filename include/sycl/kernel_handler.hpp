@@ -7,6 +7,7 @@ namespace sycl {
 class kernel_handler {
 public:
   template <auto& Id> lanewise::detail::constant_type<Id> get_specialization_constant() const noexcept {
+    static_cast<void>(&lanewise::detail::mark_read_by_kernels<Id>);
     return lanewise::detail::read_constant<Id>(constants_);
   }
 

@@ -48,25 +48,8 @@ private:
 
 template <typename T, typename... U> marray(T, U...) -> marray<T, sizeof...(U) + 1>;
 
-#define LANEWISE_MARRAY_ALIASES(name, T)                                                                     \
-  using name##2 = marray<T, 2>;                                                                              \
-  using name##3 = marray<T, 3>;                                                                              \
-  using name##4 = marray<T, 4>;                                                                              \
-  using name##8 = marray<T, 8>;                                                                              \
-  using name##16 = marray<T, 16>;
-LANEWISE_MARRAY_ALIASES(mbool, bool)
-LANEWISE_MARRAY_ALIASES(mchar, std::int8_t)
-LANEWISE_MARRAY_ALIASES(muchar, std::uint8_t)
-LANEWISE_MARRAY_ALIASES(mshort, std::int16_t)
-LANEWISE_MARRAY_ALIASES(mushort, std::uint16_t)
-LANEWISE_MARRAY_ALIASES(mint, std::int32_t)
-LANEWISE_MARRAY_ALIASES(muint, std::uint32_t)
-LANEWISE_MARRAY_ALIASES(mlong, std::int64_t)
-LANEWISE_MARRAY_ALIASES(mulong, std::uint64_t)
-LANEWISE_MARRAY_ALIASES(mhalf, half)
-LANEWISE_MARRAY_ALIASES(mfloat, float)
-LANEWISE_MARRAY_ALIASES(mdouble, double)
-#undef LANEWISE_MARRAY_ALIASES
+LANEWISE_ARRAY_ALIASES(marray, m)
+LANEWISE_SIZED_ALIASES(marray, mbool, bool)
 
 } // namespace sycl
 

@@ -73,7 +73,9 @@ public:
   template <typename Param> typename Param::return_type get_info() const { return Param::query(*this); }
   LANEWISE_PROPERTY_QUERIES
 
-  template <typename Function> event submit(Function function) { return after({}, std::move(function)); }
+  template <typename Function> event submit(Function function) {
+    return submit_group(&function, &call<Function>, {});
+  }
   /// Falls back on `secondary` if this queue refuses the command group.
   template <typename Function> event submit(Function function, queue secondary) {
     try {
@@ -154,8 +156,10 @@ private:
   event submit_group(void* function, void (*call)(void*, handler&), events earlier);
 
   template <typename Function> event after(events earlier, Function function) {
-    return submit_group(
-        &function, [](void* object, handler& group) { (*static_cast<Function*>(object))(group); }, earlier);
+    return submit_group(&function, &call<Function>, earlier);
+  }
+  template <typename Function> static void call(void* function, handler& group) {
+    (*static_cast<Function*>(function))(group);
   }
 };
 

@@ -21,8 +21,10 @@
 #include <sycl/marray.hpp>
 #include <sycl/multi_ptr.hpp>
 #include <sycl/reduction.hpp>
+#include <sycl/sampled_image.hpp>
 #include <sycl/span.hpp>
 #include <sycl/stream.hpp>
+#include <sycl/unsampled_image.hpp>
 #include <sycl/usm.hpp>
 #include <sycl/usm/usm_allocator.hpp>
 #include <sycl/vec.hpp>

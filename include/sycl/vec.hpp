@@ -71,24 +71,7 @@ private:
 template <typename T, typename... U, lanewise::detail::require<(std::is_same_v<T, U> && ...)> = 0>
 vec(T, U...) -> vec<T, sizeof...(U) + 1>;
 
-#define LANEWISE_VEC_ALIASES(name, T)                                                                        \
-  using name##2 = vec<T, 2>;                                                                                 \
-  using name##3 = vec<T, 3>;                                                                                 \
-  using name##4 = vec<T, 4>;                                                                                 \
-  using name##8 = vec<T, 8>;                                                                                 \
-  using name##16 = vec<T, 16>;
-LANEWISE_VEC_ALIASES(char, std::int8_t)
-LANEWISE_VEC_ALIASES(schar, std::int8_t)
-LANEWISE_VEC_ALIASES(uchar, std::uint8_t)
-LANEWISE_VEC_ALIASES(short, std::int16_t)
-LANEWISE_VEC_ALIASES(ushort, std::uint16_t)
-LANEWISE_VEC_ALIASES(int, std::int32_t)
-LANEWISE_VEC_ALIASES(uint, std::uint32_t)
-LANEWISE_VEC_ALIASES(long, std::int64_t)
-LANEWISE_VEC_ALIASES(ulong, std::uint64_t)
-LANEWISE_VEC_ALIASES(half, half)
-LANEWISE_VEC_ALIASES(float, float)
-LANEWISE_VEC_ALIASES(double, double)
-#undef LANEWISE_VEC_ALIASES
+LANEWISE_ARRAY_ALIASES(vec, )
+LANEWISE_SIZED_ALIASES(vec, schar, std::int8_t)
 
 } // namespace sycl

@@ -6,6 +6,7 @@ add_library(lanewise_plugin MODULE
   check/KernelCode.cpp
   extract/Annotations.cpp
   extract/Clone.cpp
+  extract/ConstantKeys.cpp
   extract/Descriptors.cpp
   extract/Host.cpp
   extract/Kernels.cpp

@@ -1,6 +1,7 @@
 // The plugin's entry point, and all of its passes in order.
 #include "compiler/check/Check.h"
 #include "compiler/extract/Clone.h"
+#include "compiler/extract/ConstantKeys.h"
 #include "compiler/extract/Host.h"
 #include "compiler/host/Homes.h"
 #include "compiler/host/Prefetch.h"
@@ -195,6 +196,7 @@ SpreadForms compileForWarps(Module& Host, ArrayRef<Kernel> Kernels, const Annota
 /// Runs first in clang's pipeline, on IR that is neither optimised for the host nor instrumented.
 struct LanewisePass : PassInfoMixin<LanewisePass> {
   static PreservedAnalyses run(Module& M, ModuleAnalysisManager&) {
+    resolveConstantKeys(M);
     const Annotations Marks = takeAnnotations(M);
     std::vector<Kernel> Kernels = findKernels(M, Marks);
     const GpuImage Image = BuildForGpu ? compileForGpu(M, Kernels, Marks) : GpuImage();

@@ -236,4 +236,34 @@ TEST(Images, GiveKernelsTheirSurface) {
   EXPECT_EQ(pixels[(2 * 8) + 4], 9);
 }
 
+TEST(Accessors, InAtomicModeGiveAtomics) {
+  queue q;
+  std::vector<int> counts(4);
+  int total = 0;
+  {
+    buffer<int, 2> grid(counts.data(), {2, 2});
+    buffer<int> single(&total, 1);
+    q.submit([&](handler& h) {
+      const auto cells = grid.get_access<access_mode::atomic>(h);
+      const accessor<int, 0, access_mode::atomic> sum(single, h);
+      const accessor<int, 1, access_mode::atomic, target::local> in_group(1, h);
+      h.parallel_for(nd_range<1>(64, 16), [=](nd_item<1> it) {
+        if (it.get_local_id(0) == 0) in_group[0].store(0);
+        it.barrier();
+        cells[1][0].fetch_add(1);
+        cells[id(0, 1)].fetch_max(static_cast<int>(it.get_global_id(0)));
+        sycl::atomic<int>(sum).fetch_add(in_group[0].fetch_add(1));
+      });
+    });
+  }
+  EXPECT_EQ(counts, (std::vector{0, 63, 64, 0}));
+  EXPECT_EQ(total, 4 * 120);
+}
+
+TEST(Accessors, TakeIndicesThatConvertToAnInteger) {
+  std::vector<int> values = counting(4, 10);
+  buffer data(values);
+  EXPECT_EQ(data.get_host_access()[(vec<int, 1>(2))], 12);
+}
+
 } // namespace

@@ -253,9 +253,69 @@ TEST(KernelBundles, FindKernelsByName) {
                     constants_after(q, [&](handler& h) { h.use_kernel_bundle(other); }));
   const auto all =
       join<bundle_state::executable>({other, get_kernel_bundle<bundle_state::executable>(q.get_context())});
-  EXPECT_EQ(all.get_kernel_ids().size(), get_kernel_ids().size());
+  for (const kernel_id& next : get_kernel_ids())
+    EXPECT_EQ(all.has_kernel(next), is_compatible({next}, q.get_device()));
+  EXPECT_TRUE(all == get_kernel_bundle<bundle_state::executable>(q.get_context()));
   EXPECT_EQ(all.get_kernel(named).get_info<info::kernel_device_specific::work_group_size>(q.get_device()),
             q.get_device().get_info<info::device::max_work_group_size>());
 }
+
+template <int Number> constexpr specialization_id<int> numbered(Number);
+class read_numbered;
+
+TEST(SpecializationConstants, OfOneVariableTemplateAreDistinct) {
+  queue q;
+  shared_array out(2, q);
+  q.submit([&](handler& h) {
+     h.set_specialization_constant<numbered<1>>(10);
+     h.single_task<read_numbered>([out = out.data()](kernel_handler constants) {
+       out[0] = constants.get_specialization_constant<numbered<1>>();
+       out[1] = constants.get_specialization_constant<numbered<2>>();
+     });
+   }).wait();
+  EXPECT_EQ(out.read(), (std::vector{10, 2}));
+  const auto bundle = get_kernel_bundle<read_numbered, bundle_state::input>(q.get_context());
+  EXPECT_TRUE(bundle.has_specialization_constant<numbered<2>>());
+  EXPECT_FALSE(bundle.has_specialization_constant<numbered<3>>());
+}
+
+TEST(KernelBundles, AreSetsOfDeviceImages) {
+  queue q;
+  const kernel_id named = get_kernel_id<read_constants>();
+  const auto chosen = get_kernel_bundle<bundle_state::executable>(
+      q.get_context(), [&](const auto& image) { return image.has_kernel(named, q.get_device()); });
+  ASSERT_EQ(chosen.end() - chosen.begin(), 1);
+  EXPECT_TRUE(chosen.begin()->has_kernel(named));
+  EXPECT_FALSE(chosen.has_kernel<add_index>());
+  EXPECT_TRUE(chosen == get_kernel_bundle<bundle_state::executable>(q.get_context(), {named}));
+  EXPECT_FALSE(chosen == get_kernel_bundle<bundle_state::executable>(q.get_context()));
+  EXPECT_SYCL_ERROR(invalid, q.submit([&](handler& h) { h.single_task(chosen.get_kernel(named)); }));
+  EXPECT_SYCL_ERROR(invalid,
+                    q.submit([&](handler& h) { h.parallel_for(range(1), chosen.get_kernel(named)); }));
+}
+
+#ifdef LANEWISE_PLUGIN
+template <aspect Aspect> struct needs {
+  [[sycl::device_has(aspect::fp16)]] void operator()() const { callee(); }
+  [[sycl::device_has(aspect::atomic64, Aspect)]] static void callee() {}
+};
+struct needs_huge_groups {
+  [[sycl::reqd_work_group_size(SIZE_MAX)]] void operator()(nd_item<1> /*item*/) const {}
+};
+
+TEST(KernelAttributes, RuleOutDevices) {
+  queue q;
+  q.single_task(needs<aspect::queue_profiling>()).wait();
+  EXPECT_TRUE(is_compatible<needs<aspect::queue_profiling>>(q.get_device()));
+
+  const auto launch = [&] { q.single_task(needs<aspect::accelerator>()); };
+  EXPECT_SYCL_ERROR(kernel_not_supported, launch());
+  EXPECT_TRUE(mentions(message_thrown_by(launch), "requires aspect::accelerator"));
+  EXPECT_FALSE(is_compatible<needs<aspect::accelerator>>(q.get_device()));
+
+  EXPECT_SYCL_ERROR(kernel_not_supported, q.parallel_for(nd_range<1>(1, 1), needs_huge_groups()));
+  EXPECT_FALSE(get_kernel_bundle<bundle_state::executable>(q.get_context()).has_kernel<needs_huge_groups>());
+}
+#endif
 
 } // namespace

@@ -177,4 +177,11 @@ TEST(Usm, CopiesInTwoDimensions) {
   EXPECT_EQ(to.read(), (std::vector{1, 2, 0, 5, 6, 0}));
 }
 
+TEST(Events, DefaultConstructedOnesEqualOnlyTheirCopies) {
+  const std::vector<event> copies(2, event());
+  EXPECT_TRUE(copies[0] == copies[1]);
+  EXPECT_FALSE(copies[0] == event());
+  EXPECT_NE(std::hash<event>()(copies[0]), std::hash<event>()(event()));
+}
+
 } // namespace

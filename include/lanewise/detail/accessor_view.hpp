@@ -15,6 +15,10 @@ namespace lanewise::detail {
 /// An accessor with no dimensions covers one element.
 constexpr int window_dimensions(int dimensions) noexcept { return dimensions == 0 ? 1 : dimensions; }
 
+template <typename T> constexpr bool only_converts_to_integer() {
+  return !std::is_convertible_v<const T&, sycl::id<1>> && std::is_convertible_v<const T&, std::size_t>;
+}
+
 /// What is left of `accessor[i]` when `Rest` more subscripts are to come.
 template <typename T, int Rest> class subscript {
 public:
@@ -59,6 +63,11 @@ public:
   template <int D = Dimensions, std::enable_if_t<(D > 0), int> = 0>
   LANEWISE_INLINE reference operator[](sycl::id<rank> index) const noexcept {
     return first()[linear_index(index, impl_.extent())];
+  }
+  /// For classes that convert to an integer, which is one conversion too many for an id.
+  template <typename Index, std::enable_if_t<Dimensions == 1 && only_converts_to_integer<Index>(), int> = 0>
+  LANEWISE_INLINE reference operator[](const Index& index) const {
+    return first()[static_cast<std::size_t>(index)];
   }
   template <int D = Dimensions, std::enable_if_t<(D > 1), int> = 0>
   subscript<T, D - 1> operator[](std::size_t index) const noexcept {

@@ -17,11 +17,11 @@ struct closure {
   std::size_t bytes = 0;
 };
 
-template <typename Function> closure make_closure(Function&& function) {
-  using type = std::decay_t<Function>;
-  return {
-      {new type(std::forward<Function>(function)), [](void* object) { delete static_cast<type*>(object); }},
-      sizeof(type)};
+template <typename T> void delete_object(void* object) { delete static_cast<T*>(object); }
+
+/// `T` is given, rather than deduced and decayed, as this is instantiated for every kernel.
+template <typename T, typename Function> closure make_closure(Function&& function) {
+  return {{new T(static_cast<Function&&>(function)), &delete_object<T>}, sizeof(T)};
 }
 
 /// The index space of a launch as the program gave it, in launch_shape's order.

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <lanewise/detail/accessor_view.hpp>
+#include <lanewise/detail/atomic_elements.hpp>
 #include <lanewise/detail/buffer_base.hpp>
 #include <sycl/buffer.hpp>
 
@@ -20,6 +21,20 @@ template <int Dimensions> struct buffer_window {
   LANEWISE_INLINE void* base() const noexcept { return binding.data; }
   LANEWISE_INLINE sycl::id<Dimensions> offset() const noexcept { return origin; }
   LANEWISE_INLINE sycl::range<Dimensions> extent() const noexcept { return buffer_size; }
+
+  /// Returns the binding's flag for a window on the whole buffer, or 0.
+  std::uint32_t cover(sycl::range<Dimensions> whole, const sycl::range<Dimensions>* part,
+                      sycl::id<Dimensions> first, bool one_element) {
+    size = part != nullptr ? *part : whole;
+    if (one_element && size[0] > 1) size[0] = 1;
+    origin = first;
+    buffer_size = whole;
+    for (int d = 0; d < Dimensions; ++d)
+      if (size[d] > whole[d] || first[d] > whole[d] - size[d])
+        throw sycl::exception(sycl::errc::invalid,
+                              "an accessor's range and offset must lie inside its buffer");
+    return size == whole ? buffer_binding::whole : 0U;
+  }
 };
 
 /// A host accessor also holds its buffer against commands.
@@ -40,6 +55,11 @@ inline std::uint32_t binding_flags(sycl::access_mode mode, const sycl::property_
   return flags;
 }
 
+inline sycl::property_list properties_of(const buffer_binding& binding) {
+  if ((binding.flags & buffer_binding::no_init) != 0) return {sycl::no_init};
+  return {};
+}
+
 template <typename T, int Dimensions, sycl::access_mode Mode, sycl::target Target>
 using buffer_view = accessor_view<
     std::conditional_t<mode_writes(Mode), T, const T>, Dimensions,
@@ -47,8 +67,8 @@ using buffer_view = accessor_view<
                        buffer_window<window_dimensions(Dimensions)>>>;
 
 template <typename T, int Dimensions, sycl::access_mode Mode, sycl::target Target>
-class buffer_accessor : public buffer_view<T, Dimensions, Mode, Target> {
-  static_assert(Mode != sycl::access_mode::atomic, "Lanewise has no atomic accessors: use sycl::atomic_ref");
+class buffer_accessor : public elements_in_mode<buffer_view<T, Dimensions, Mode, Target>, T, Dimensions, Mode,
+                                                sycl::addrspace_global> {
   static_assert(!std::is_const_v<T> || !mode_writes(Mode), "an accessor to const elements must be read-only");
 
   static constexpr int rank = window_dimensions(Dimensions);
@@ -62,50 +82,58 @@ class buffer_accessor : public buffer_view<T, Dimensions, Mode, Target> {
 public:
   buffer_accessor() = default;
 
-  template <typename U, typename A>
-  buffer_accessor(buffer<U, A>& source, const list& properties = {})
-      : buffer_accessor(source, all_of(source), id(), properties) {}
-  template <typename U, typename A>
-  buffer_accessor(buffer<U, A>& source, tag /*mode*/, const list& properties = {})
-      : buffer_accessor(source, properties) {}
-  template <typename U, typename A>
-  buffer_accessor(buffer<U, A>& source, range size, const list& properties = {})
-      : buffer_accessor(source, size, id(), properties) {}
-  template <typename U, typename A>
-  buffer_accessor(buffer<U, A>& source, range size, tag /*mode*/, const list& properties = {})
-      : buffer_accessor(source, size, id(), properties) {}
-  template <typename U, typename A>
-  buffer_accessor(buffer<U, A>& source, range size, id offset, const list& properties = {}) {
-    bind(source, nullptr, size, offset, properties);
+  // None delegates to another, as each link of a chain would be instantiated for every accessor type.
+  template <typename U, typename A> buffer_accessor(buffer<U, A>& source, const list& properties = {}) {
+    bind(source, nullptr, nullptr, {}, properties);
   }
   template <typename U, typename A>
-  buffer_accessor(buffer<U, A>& source, range size, id offset, tag /*mode*/, const list& properties = {})
-      : buffer_accessor(source, size, offset, properties) {}
+  buffer_accessor(buffer<U, A>& source, tag /*mode*/, const list& properties = {}) {
+    bind(source, nullptr, nullptr, {}, properties);
+  }
+  template <typename U, typename A>
+  buffer_accessor(buffer<U, A>& source, range size, const list& properties = {}) {
+    bind(source, nullptr, &size, {}, properties);
+  }
+  template <typename U, typename A>
+  buffer_accessor(buffer<U, A>& source, range size, tag /*mode*/, const list& properties = {}) {
+    bind(source, nullptr, &size, {}, properties);
+  }
+  template <typename U, typename A>
+  buffer_accessor(buffer<U, A>& source, range size, id offset, const list& properties = {}) {
+    bind(source, nullptr, &size, offset, properties);
+  }
+  template <typename U, typename A>
+  buffer_accessor(buffer<U, A>& source, range size, id offset, tag /*mode*/, const list& properties = {}) {
+    bind(source, nullptr, &size, offset, properties);
+  }
 
   template <typename U, typename A>
-  buffer_accessor(buffer<U, A>& source, sycl::handler& group, const list& properties = {})
-      : buffer_accessor(source, group, all_of(source), id(), properties) {}
+  buffer_accessor(buffer<U, A>& source, sycl::handler& group, const list& properties = {}) {
+    bind(source, &group, nullptr, {}, properties);
+  }
   template <typename U, typename A>
-  buffer_accessor(buffer<U, A>& source, sycl::handler& group, tag /*mode*/, const list& properties = {})
-      : buffer_accessor(source, group, properties) {}
+  buffer_accessor(buffer<U, A>& source, sycl::handler& group, tag /*mode*/, const list& properties = {}) {
+    bind(source, &group, nullptr, {}, properties);
+  }
   template <typename U, typename A>
-  buffer_accessor(buffer<U, A>& source, sycl::handler& group, range size, const list& properties = {})
-      : buffer_accessor(source, group, size, id(), properties) {}
+  buffer_accessor(buffer<U, A>& source, sycl::handler& group, range size, const list& properties = {}) {
+    bind(source, &group, &size, {}, properties);
+  }
   template <typename U, typename A>
   buffer_accessor(buffer<U, A>& source, sycl::handler& group, range size, tag /*mode*/,
-                  const list& properties = {})
-      : buffer_accessor(source, group, size, id(), properties) {}
+                  const list& properties = {}) {
+    bind(source, &group, &size, {}, properties);
+  }
   template <typename U, typename A>
   buffer_accessor(buffer<U, A>& source, sycl::handler& group, range size, id offset,
                   const list& properties = {}) {
-    static_assert(Target != sycl::target::host_buffer,
-                  "a host accessor takes no handler: use target::host_task");
-    bind(source, &group, size, offset, properties);
+    bind(source, &group, &size, offset, properties);
   }
   template <typename U, typename A>
   buffer_accessor(buffer<U, A>& source, sycl::handler& group, range size, id offset, tag /*mode*/,
-                  const list& properties = {})
-      : buffer_accessor(source, group, size, offset, properties) {}
+                  const list& properties = {}) {
+    bind(source, &group, &size, offset, properties);
+  }
 
   id get_offset() const noexcept { return this->impl_.origin; }
   bool is_placeholder() const noexcept {
@@ -120,28 +148,16 @@ protected:
       std::enable_if_t<std::is_same_v<const U, const T> && !mode_writes(Mode) && mode_reads(OtherMode), int>;
 
 private:
-  template <typename U, typename A> static range all_of(const buffer<U, A>& source) {
-    if constexpr (Dimensions == 0)
-      return source.size() == 0 ? 0 : 1;
-    else
-      return source.get_range();
-  }
-
-  template <typename U, typename A>
-  void bind(buffer<U, A>& source, sycl::handler* group, range size, id offset, const list& properties) {
+  /// Without `size`, the accessor has all of the buffer, or with no dimensions its first element.
+  template <typename U, typename A, typename Group>
+  void bind(buffer<U, A>& source, Group group, const range* size, id offset, const list& properties) {
     static_assert(std::is_same_v<const U, const T>, "an accessor's element type must be its buffer's");
     static_assert(!std::is_const_v<U> || !mode_writes(Mode), "a buffer of const elements can only be read");
+    static_assert(Target != sycl::target::host_buffer || std::is_null_pointer_v<Group>,
+                  "a host accessor takes no handler: use target::host_task");
     auto& window = this->impl_;
-    window.size = size;
-    window.origin = offset;
-    window.buffer_size = source.get_range();
-    for (int d = 0; d < rank; ++d)
-      if (size[d] > window.buffer_size[d] || offset[d] > window.buffer_size[d] - size[d])
-        throw sycl::exception(sycl::errc::invalid,
-                              "an accessor's range and offset must lie inside its buffer");
-
-    std::uint32_t flags = binding_flags(Mode, properties);
-    if (size == window.buffer_size) flags |= buffer_binding::whole;
+    std::uint32_t flags =
+        binding_flags(Mode, properties) | window.cover(source.get_range(), size, offset, Dimensions == 0);
     if (Target == sycl::target::host_task) flags |= buffer_binding::host_task;
     if constexpr (Target == sycl::target::host_buffer)
       window.binding = hold_buffer(*factory::impl(source), flags, window.hold);
@@ -149,9 +165,7 @@ private:
       window.binding = bind_buffer(*factory::impl(source), flags, group);
   }
 
-  list properties() const {
-    return (this->impl_.binding.flags & buffer_binding::no_init) != 0 ? list(sycl::no_init) : list();
-  }
+  list properties() const { return properties_of(this->impl_.binding); }
 };
 
 /// The mode and target that the tag among an accessor's constructor arguments asks for.

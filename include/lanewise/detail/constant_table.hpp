@@ -1,9 +1,14 @@
 // The specialization constants that were set for a launch. The table holds no pointers and its keys come from
-// the constants' names, so the same bytes serve a CPU and a GPU.
+// the constants' symbols, so the same bytes serve a CPU and a GPU.
 #pragma once
 
 #include <cstddef>
 #include <cstdint>
+
+#ifdef LANEWISE_PLUGIN
+/// The plugin replaces the call with a hash of the symbol of `id`, which is the same on every device.
+extern "C" std::uint64_t lanewise_constant_key(const void* id) noexcept;
+#endif
 
 namespace lanewise::detail {
 
@@ -21,13 +26,13 @@ inline const void* find_constant(const void* table, std::uint64_t key) noexcept 
   return nullptr;
 }
 
-/// FNV-1a over the constant's qualified name and its size. Never 0.
-template <auto& Id> constexpr std::uint64_t hash_constant_name() noexcept {
-  std::uint64_t hash = 0xcbf29ce484222325 ^ sizeof(Id);
-  for (const char* c = __PRETTY_FUNCTION__; *c != '\0'; ++c)
-    hash = (hash ^ static_cast<unsigned char>(*c)) * 0x100000001b3;
-  return hash | 1;
+/// Tells constants apart, and is never 0. Their printed names cannot, as those leave out template arguments.
+template <auto& Id> std::uint64_t constant_key() noexcept {
+#ifdef LANEWISE_PLUGIN
+  return lanewise_constant_key(&Id);
+#else
+  return reinterpret_cast<std::uintptr_t>(&Id);
+#endif
 }
-template <auto& Id> inline constexpr std::uint64_t constant_key = hash_constant_name<Id>();
 
 } // namespace lanewise::detail

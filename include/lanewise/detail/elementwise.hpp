@@ -111,3 +111,23 @@ template <typename T, typename Arg> constexpr T* append_elements(T* to, const Ar
   auto name(const Args&... arguments) {                                                                      \
     return lanewise::detail::mapper([](auto... x) { return (name)(x...); }, arguments...);                   \
   }
+
+/// Declares names such as `float4` and `mfloat4`.
+#define LANEWISE_SIZED_ALIASES(Array, name, T)                                                               \
+  using name##2 = Array<T, 2>;                                                                               \
+  using name##3 = Array<T, 3>;                                                                               \
+  using name##4 = Array<T, 4>;                                                                               \
+  using name##8 = Array<T, 8>;                                                                               \
+  using name##16 = Array<T, 16>;
+#define LANEWISE_ARRAY_ALIASES(Array, prefix)                                                                \
+  LANEWISE_SIZED_ALIASES(Array, prefix##char, std::int8_t)                                                   \
+  LANEWISE_SIZED_ALIASES(Array, prefix##uchar, std::uint8_t)                                                 \
+  LANEWISE_SIZED_ALIASES(Array, prefix##short, std::int16_t)                                                 \
+  LANEWISE_SIZED_ALIASES(Array, prefix##ushort, std::uint16_t)                                               \
+  LANEWISE_SIZED_ALIASES(Array, prefix##int, std::int32_t)                                                   \
+  LANEWISE_SIZED_ALIASES(Array, prefix##uint, std::uint32_t)                                                 \
+  LANEWISE_SIZED_ALIASES(Array, prefix##long, std::int64_t)                                                  \
+  LANEWISE_SIZED_ALIASES(Array, prefix##ulong, std::uint64_t)                                                \
+  LANEWISE_SIZED_ALIASES(Array, prefix##half, half)                                                          \
+  LANEWISE_SIZED_ALIASES(Array, prefix##float, float)                                                        \
+  LANEWISE_SIZED_ALIASES(Array, prefix##double, double)

@@ -24,8 +24,8 @@ namespace lanewise::detail {
 /// `Pointer` is a plain pointer for objects that last as long as the process, else a shared_ptr.
 template <typename Derived, typename Pointer> class handle {
 public:
-  friend bool operator==(const Derived& lhs, const Derived& rhs) noexcept { return lhs.same_as(rhs); }
-  friend bool operator!=(const Derived& lhs, const Derived& rhs) noexcept { return !lhs.same_as(rhs); }
+  friend bool operator==(const Derived& lhs, const Derived& rhs) noexcept { return same(lhs, rhs); }
+  friend bool operator!=(const Derived& lhs, const Derived& rhs) noexcept { return !same(lhs, rhs); }
 
 protected:
   friend factory;
@@ -34,6 +34,8 @@ protected:
   Pointer impl_;
 
 private:
+  static bool same(const Derived& lhs, const Derived& rhs) noexcept { return lhs.same_as(rhs); }
+  /// A derived class may hide this with a rule of its own.
   bool same_as(const handle& other) const noexcept { return impl_ == other.impl_; }
 };
 

@@ -104,6 +104,8 @@ struct compiled_kernel {
   std::uint32_t item_memory_bytes = 0;
   /// The next of the kernel's forms that have several lanes, which are listed best first.
   const compiled_kernel* spread = nullptr;
+  /// A bit for each `sycl::aspect` that `device_has` lists, on the kernel or on a function that it reaches.
+  std::uint64_t aspects = 0;
 };
 
 /// The CPU back end's position in a run of work-groups.

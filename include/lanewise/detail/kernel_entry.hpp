@@ -42,9 +42,22 @@ template <typename Name> struct kernel_name {
 /// Stands in for the name of a kernel that was given none.
 struct unnamed_kernel;
 
-template <typename Kernel, typename... Index>
-using accepts = std::disjunction<std::is_invocable<const Kernel&, Index&..., sycl::kernel_handler&>,
-                                 std::is_invocable<const Kernel&, Index&...>>;
+/// Like std::is_invocable, which costs several class instantiations for each kernel.
+template <typename Kernel, typename... Arguments>
+auto can_call(const Kernel* kernel, Arguments*... arguments)
+    -> decltype(static_cast<void>((*kernel)(*arguments...)), std::true_type());
+std::false_type can_call(...);
+template <typename Kernel, typename... Arguments>
+using takes =
+    decltype(detail::can_call(static_cast<const Kernel*>(nullptr), static_cast<Arguments*>(nullptr)...));
+
+/// The second form is not tried if the first fits, as a generic lambda would be instantiated with it.
+template <typename Kernel, typename... Index> constexpr bool accepts() {
+  if constexpr (takes<Kernel, Index..., sycl::kernel_handler>::value)
+    return true;
+  else
+    return takes<Kernel, Index...>::value;
+}
 
 template <typename T> struct type_is {
   using type = T;
@@ -58,7 +71,7 @@ template <typename Kernel, typename... Indices> struct first_accepted {
 };
 template <typename Kernel, typename Index, typename... Rest>
 struct first_accepted<Kernel, Index, Rest...>
-    : std::conditional_t<accepts<Kernel, Index>::value, type_is<Index>, first_accepted<Kernel, Rest...>> {};
+    : std::conditional_t<accepts<Kernel, Index>(), type_is<Index>, first_accepted<Kernel, Rest...>> {};
 
 template <typename Index> struct index_maker;
 
@@ -80,11 +93,9 @@ template <int Dimensions, bool WithOffset> struct index_maker<sycl::item<Dimensi
 /// Without `Grouped`, every group has one work-item.
 template <typename Name, typename Kernel, int Dimensions, bool Grouped, typename... Index>
 class kernel_entry {
-  static_assert(accepts<Kernel, Index...>::value,
-                "a single task needs a const call operator with no parameters");
+  static_assert(accepts<Kernel, Index...>(), "a single task needs a const call operator with no parameters");
   using name = kernel_name<std::conditional_t<std::is_same_v<Name, unnamed_kernel>, Kernel, Name>>;
-  static constexpr bool reads_constants =
-      std::is_invocable_v<const Kernel&, Index&..., sycl::kernel_handler&>;
+  static constexpr bool reads_constants = takes<Kernel, Index..., sycl::kernel_handler>::value;
 
   LANEWISE_INLINE_KERNEL static void call(const Kernel& kernel, [[maybe_unused]] const void* constants,
                                           Index... index) {

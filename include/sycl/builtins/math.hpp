@@ -50,66 +50,38 @@ LANEWISE_LIBM_2(fmin)   LANEWISE_LIBM_2(fmod)      LANEWISE_LIBM_2(hypot) LANEWI
 LANEWISE_LIBM_2(remainder)
 LANEWISE_LIBM(fma, LANEWISE_XYZ, x, y, z)
 LANEWISE_LIBM(ldexp, LANEWISE_XN, x, n)
-// clang-format on
 #undef LANEWISE_LIBM_2
 #undef LANEWISE_LIBM_1
 #undef LANEWISE_LIBM
 
-                        LANEWISE_FORMULA(acospi, LANEWISE_X,
-                                         __builtin_acos(x) / lanewise::detail::special_math::pi)
-                            LANEWISE_FORMULA(asinpi, LANEWISE_X,
-                                             __builtin_asin(x) / lanewise::detail::special_math::pi)
-                                LANEWISE_FORMULA(atanpi, LANEWISE_X,
-                                                 __builtin_atan(x) / lanewise::detail::special_math::pi)
-                                    LANEWISE_FORMULA(atan2pi, LANEWISE_XY,
-                                                     __builtin_atan2(x, y) /
-                                                         lanewise::detail::special_math::pi)
-                                        LANEWISE_FORMULA(cospi, LANEWISE_X,
-                                                         lanewise::detail::special_math::cospi(x))
-                                            LANEWISE_FORMULA(sinpi, LANEWISE_X,
-                                                             lanewise::detail::special_math::sinpi(x))
-                                                LANEWISE_FORMULA(tanpi, LANEWISE_X,
-                                                                 lanewise::detail::special_math::tanpi(x))
-                                                    LANEWISE_FORMULA(
-                                                        maxmag, LANEWISE_XY,
-                                                        lanewise::detail::special_math::by_magnitude(x, y,
-                                                                                                     true))
-                                                        LANEWISE_FORMULA(
-                                                            minmag, LANEWISE_XY,
-                                                            lanewise::detail::special_math::by_magnitude(
-                                                                x, y,
-                                                                false)) LANEWISE_FORMULA(pown, LANEWISE_XN,
-                                                                                         __builtin_pow(x, n))
-                                                            LANEWISE_FORMULA(
-                                                                powr, LANEWISE_XY,
-                                                                lanewise::detail::special_math::powr(x, y))
-                                                                LANEWISE_FORMULA(
-                                                                    rootn, LANEWISE_XN,
-                                                                    lanewise::detail::special_math::rootn(
-                                                                        x, n)) LANEWISE_FORMULA(mad,
-                                                                                                LANEWISE_XYZ,
-                                                                                                (x * y) + z)
-                                                                    LANEWISE_MATH(rsqrt, LANEWISE_X,
-                                                                                  1 / __builtin_sqrtf(x),
-                                                                                  1 / __builtin_sqrt(x))
-                                                                        LANEWISE_FORMULA(
-                                                                            nextafter, LANEWISE_XY,
-                                                                            x<y || x> y
-                                                                                ? lanewise::detail::neighbour(
-                                                                                      x, x < y)
-                                                                                : (x == y ? y : x + y))
+LANEWISE_FORMULA(acospi, LANEWISE_X, __builtin_acos(x) / lanewise::detail::special_math::pi)
+LANEWISE_FORMULA(asinpi, LANEWISE_X, __builtin_asin(x) / lanewise::detail::special_math::pi)
+LANEWISE_FORMULA(atanpi, LANEWISE_X, __builtin_atan(x) / lanewise::detail::special_math::pi)
+LANEWISE_FORMULA(atan2pi, LANEWISE_XY, __builtin_atan2(x, y) / lanewise::detail::special_math::pi)
+LANEWISE_FORMULA(cospi, LANEWISE_X, lanewise::detail::special_math::cospi(x))
+LANEWISE_FORMULA(sinpi, LANEWISE_X, lanewise::detail::special_math::sinpi(x))
+LANEWISE_FORMULA(tanpi, LANEWISE_X, lanewise::detail::special_math::tanpi(x))
+LANEWISE_FORMULA(maxmag, LANEWISE_XY, lanewise::detail::special_math::by_magnitude(x, y, true))
+LANEWISE_FORMULA(minmag, LANEWISE_XY, lanewise::detail::special_math::by_magnitude(x, y, false))
+LANEWISE_FORMULA(pown, LANEWISE_XN, __builtin_pow(x, n))
+LANEWISE_FORMULA(powr, LANEWISE_XY, lanewise::detail::special_math::powr(x, y))
+LANEWISE_FORMULA(rootn, LANEWISE_XN, lanewise::detail::special_math::rootn(x, n))
+LANEWISE_FORMULA(mad, LANEWISE_XYZ, (x * y) + z)
+LANEWISE_MATH(rsqrt, LANEWISE_X, 1 / __builtin_sqrtf(x), 1 / __builtin_sqrt(x))
+LANEWISE_FORMULA(nextafter, LANEWISE_XY,
+                 x < y || x > y ? lanewise::detail::neighbour(x, x < y) : (x == y ? y : x + y))
 
-                                                                            LANEWISE_FLOAT_OVERLOADS(
-                                                                                ilogb, LANEWISE_INT,
-                                                                                LANEWISE_X,
-                                                                                __builtin_ilogbf(x),
-                                                                                __builtin_ilogb(x))
-                                                                                LANEWISE_EXTEND_TO_ARRAYS(
-                                                                                    ilogb, map)
+LANEWISE_FLOAT_OVERLOADS(ilogb, LANEWISE_INT, LANEWISE_X, __builtin_ilogbf(x), __builtin_ilogb(x))
+LANEWISE_EXTEND_TO_ARRAYS(ilogb, map)
+// clang-format on
 
-    /// A quiet NaN as wide as `code`, which goes into its fraction.
-    template <typename T, lanewise::detail::require<std::is_unsigned_v<T> && (sizeof(T) > 1)> = 0>
-    auto nan(T code) {
+} // namespace sycl
+
+namespace sycl {
+
+/// A quiet NaN as wide as `code`, which goes into its fraction.
+template <typename T, lanewise::detail::require<std::is_unsigned_v<T> && (sizeof(T) > 1)> = 0>
+auto nan(T code) {
   using result = std::conditional_t<sizeof(T) == 2, half, std::conditional_t<sizeof(T) == 4, float, double>>;
   constexpr T fraction = (T{1} << (std::numeric_limits<result>::digits - 1)) - 1;
   return sycl::bit_cast<result>(

@@ -42,7 +42,8 @@ struct FunctionAnnotation : ParsedAttrInfo {
   static constexpr Spelling Names[] = {{AttributeCommonInfo::AS_GNU, annotation::FunctionAttribute}};
   FunctionAnnotation() {
     NumArgs = 1;
-    OptArgs = 3;
+    // The greatest count stands for any number.
+    OptArgs = 15;
     Spellings = Names;
   }
 

@@ -9,6 +9,7 @@ namespace lanewise::annotation {
 inline constexpr const char* FunctionAttribute = "lanewise_annotate_function";
 
 inline constexpr llvm::StringLiteral Prefix = "lanewise.";
+inline constexpr llvm::StringLiteral Aspects = "lanewise.aspects";
 inline constexpr llvm::StringLiteral Esimd = "lanewise.esimd";
 inline constexpr llvm::StringLiteral External = "lanewise.external";
 inline constexpr llvm::StringLiteral GroupSize = "lanewise.group_size";
@@ -19,6 +20,7 @@ inline constexpr llvm::StringLiteral SubGroupSize = "lanewise.sub_group_size";
 /// The annotation that the attribute `sycl::Name` or `intel::Name` becomes, or an empty string.
 inline llvm::StringRef forAttribute(llvm::StringRef Name) {
   if (Name == "sycl_explicit_simd") return Esimd;
+  if (Name == "device_has") return Aspects;
   if (Name == "reqd_work_group_size") return GroupSize;
   if (Name == "reqd_sub_group_size") return SubGroupSize;
   return {};

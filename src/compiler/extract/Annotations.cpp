@@ -23,13 +23,27 @@ SmallVector<uint32_t, 3> sizesOf(const Constant& Entry, const Function& Kernel) 
   const Constant* List = initializerOf(Entry, Arguments);
   for (unsigned Index = 0; List && List->getAggregateElement(Index); ++Index) {
     const auto* Size = dyn_cast<ConstantInt>(List->getAggregateElement(Index));
-    if (!Size || !Size->getValue().isStrictlyPositive() || Size->getValue().getActiveBits() > 32) {
-      reportError(Kernel, "a required work-group or sub-group size must be a positive 32-bit integer");
+    if (!Size || Size->isZero() || (Size->isNegative() && Size->getBitWidth() < 64)) {
+      reportError(Kernel, "a required work-group or sub-group size must be a positive integer");
       return {};
     }
-    Sizes.push_back(Size->getZExtValue());
+    // A size that no device has must still compile, and is refused at the launch.
+    Sizes.push_back(Size->getLimitedValue(UINT32_MAX));
   }
   return Sizes;
+}
+
+uint64_t aspectsOf(const Constant& Entry, const Function& Kernel) {
+  uint64_t Aspects = 0;
+  const Constant* List = initializerOf(Entry, Arguments);
+  for (unsigned Index = 0; List && List->getAggregateElement(Index); ++Index) {
+    const auto* Aspect = dyn_cast<ConstantInt>(List->getAggregateElement(Index));
+    if (Aspect && Aspect->getValue().ult(64))
+      Aspects |= uint64_t{1} << Aspect->getZExtValue();
+    else
+      reportError(Kernel, "the arguments of device_has must be values of sycl::aspect");
+  }
+  return Aspects;
 }
 
 /// Returns whether `Entry` was ours.
@@ -40,6 +54,7 @@ bool record(const Constant& Entry, Annotations& Result) {
   const StringRef Name = String->getAsCString();
   Value* Annotated = Entry.getOperand(Subject)->stripPointerCastsAndAliases();
   if (auto* F = dyn_cast<Function>(Annotated)) {
+    if (Name == annotation::Aspects) Result.Aspects[F] |= aspectsOf(Entry, *F);
     if (Name == annotation::Esimd) Result.Esimd.insert(F);
     if (Name == annotation::External) Result.External.insert(F);
     if (Name == annotation::SubGroupSize) Result.SubGroupSize[F] = sizesOf(Entry, *F);

@@ -13,6 +13,8 @@ struct Annotations {
   llvm::SetVector<llvm::GlobalVariable*> Private;
   llvm::DenseMap<const llvm::GlobalValue*, llvm::SmallVector<uint32_t, 3>> SubGroupSize;
   llvm::DenseMap<const llvm::GlobalValue*, llvm::SmallVector<uint32_t, 3>> GroupSize;
+  /// A bit for each aspect that `device_has` lists.
+  llvm::DenseMap<const llvm::GlobalValue*, uint64_t> Aspects;
 };
 
 /// Reads Lanewise's annotations and removes them, as they would keep inlined functions alive.

@@ -113,6 +113,25 @@ buffer_pointer make_sub_buffer(const buffer_pointer& parent, std::size_t offset,
   return runtime::new_buffer(parent, offset, bytes);
 }
 
+host_allocator::~host_allocator() = default;
+
+allocate_function allocation_by(std::unique_ptr<host_allocator> allocator) {
+  return [shared = std::shared_ptr<host_allocator>(std::move(allocator))] {
+    return std::shared_ptr<void>(shared->allocate(), [shared](void* memory) { shared->deallocate(memory); });
+  };
+}
+
+receive_function byte_receiver(void* destination, std::size_t bytes) {
+  if (destination == nullptr) return nullptr;
+  return [=](const void* contents) { std::memmove(destination, contents, bytes); };
+}
+
+receive_function byte_receiver(std::weak_ptr<void> destination, std::size_t bytes) {
+  return [weak = std::move(destination), bytes](const void* contents) {
+    if (const auto alive = weak.lock()) std::memmove(alive.get(), contents, bytes);
+  };
+}
+
 bool is_sub_buffer(const buffer_impl& buffer) noexcept { return buffer.is_sub_buffer(); }
 const sycl::property_list& properties_of(const buffer_impl& buffer) noexcept { return buffer.properties(); }
 void set_final_data(buffer_impl& buffer, std::function<void(const void*)> receive) {

@@ -245,6 +245,12 @@ void handler::set_update_host() {
 
 void handler::set_no_work() { impl_.begin_action(); }
 
+void handler::refuse_kernel_object() {
+  throw exception(errc::invalid,
+                  "only built-in and interoperability kernels are launched as kernel objects or given "
+                  "arguments; pass the kernel's function object instead, after use_kernel_bundle");
+}
+
 void handler::ext_oneapi_barrier() {
   ext_oneapi_barrier({});
   impl_.waits_for_whole_queue_ = true;

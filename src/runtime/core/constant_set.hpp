@@ -39,6 +39,11 @@ public:
       set(entry->key, &other.table_[entry->distance / slot_bytes], end - entry->distance);
   }
 
+  friend bool operator==(const constant_set& lhs, const constant_set& rhs) noexcept {
+    return lhs.table_bytes() == rhs.table_bytes() &&
+           (lhs.table_.empty() || std::memcmp(lhs.table_.data(), rhs.table_.data(), lhs.table_bytes()) == 0);
+  }
+
 private:
   static constexpr std::size_t slot_bytes = sizeof(detail::constant_entry);
 

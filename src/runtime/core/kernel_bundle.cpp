@@ -32,6 +32,10 @@ template <typename T> void add_new(std::vector<T>& list, const std::vector<T>& m
     if (!contains(list, next)) list.push_back(next);
 }
 
+template <typename T> bool same_set(const std::vector<T>& a, const std::vector<T>& b) {
+  return std::is_permutation(a.begin(), a.end(), b.begin(), b.end());
+}
+
 void require(bool condition, const char* rule) {
   if (!condition) throw sycl::exception(sycl::errc::invalid, rule);
 }
@@ -63,7 +67,8 @@ bundle_pointer merge(const std::vector<bundle_base>& parts, const device_vector*
   bundle_pointer merged = empty_bundle(parts.front().get_context(), common);
   for (const bundle_base& part : parts) {
     require(part.get_context() == merged->context, "kernel bundles of different contexts cannot be combined");
-    add_new(merged->kernels, part.get_kernel_ids());
+    for (const sycl::kernel_id& kernel : part.get_kernel_ids())
+      if (runs_on_any(kernel, common)) add_new(merged->kernels, {kernel});
     merged->constants.merge(factory::impl(part)->constants);
   }
   return merged;
@@ -91,7 +96,7 @@ bundle_pointer make_bundle(const sycl::context& owner, const device_vector& devi
     if (runs_on_any(kernel, devices))
       add_new(bundle->kernels, {kernel});
     else
-      require(kernels == nullptr, "a kernel has no code for any of the devices");
+      require(kernels == nullptr, "a kernel is compatible with none of the devices");
   }
   return bundle;
 }
@@ -114,13 +119,31 @@ bundle_pointer join_bundles(const std::vector<bundle_base>& parts) {
 
 bool bundle_base::empty() const noexcept { return impl_->kernels.empty(); }
 sycl::context bundle_base::get_context() const noexcept { return impl_->context; }
-device_vector bundle_base::get_devices() const { return impl_->devices; }
+device_vector bundle_base::get_devices() const noexcept { return impl_->devices; }
 std::vector<sycl::kernel_id> bundle_base::get_kernel_ids() const { return impl_->kernels; }
 bool bundle_base::has_kernel(const sycl::kernel_id& kernel) const noexcept {
   return contains(impl_->kernels, kernel);
 }
-bool bundle_base::has_kernel(const sycl::kernel_id& kernel, const sycl::device& target) const {
-  return has_kernel(kernel) && contains(impl_->devices, target) && runs_on_any(kernel, {target});
+bool bundle_base::has_kernel(const sycl::kernel_id& kernel, const sycl::device& target) const noexcept {
+  return has_kernel(kernel) && contains(impl_->devices, target) &&
+         can_run(*factory::impl(kernel), *factory::impl(target));
+}
+const sycl::kernel_id* bundle_base::find(const void* name) const noexcept {
+  for (const sycl::kernel_id& kernel : impl_->kernels)
+    if (factory::impl(kernel)->name == name) return &kernel;
+  return nullptr;
+}
+
+bool bundle_base::same_as(const bundle_base& other) const noexcept {
+  const bundle_impl& mine = *impl_;
+  const bundle_impl& theirs = *other.impl_;
+  return mine.context == theirs.context && same_set(mine.devices, theirs.devices) &&
+         same_set(mine.kernels, theirs.kernels) && mine.constants == theirs.constants;
+}
+std::size_t bundle_base::hash() const noexcept {
+  std::size_t sum = handle_hash()(impl_->context);
+  for (const sycl::kernel_id& kernel : impl_->kernels) sum += handle_hash()(kernel);
+  return sum;
 }
 
 bool bundle_base::contains_specialization_constants() const noexcept {

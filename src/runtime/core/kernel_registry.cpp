@@ -2,6 +2,7 @@
 
 #include "runtime/core/command.hpp"
 
+#include <lanewise/detail/buffer_base.hpp>
 #include <sycl/kernel.hpp>
 
 #include <algorithm>
@@ -15,6 +16,14 @@ namespace {
 std::map<const detail::kernel_descriptor*, std::string>& loaded_kernels() {
   static auto& kernels = *new std::map<const detail::kernel_descriptor*, std::string>;
   return kernels;
+}
+
+std::string_view aspect_name(sycl::aspect wanted) {
+#define LANEWISE_NAME(name) #name,
+  static constexpr std::string_view names[] = {LANEWISE_FOR_EACH_ASPECT(LANEWISE_NAME)};
+#undef LANEWISE_NAME
+  const auto index = static_cast<std::size_t>(wanted);
+  return index < std::size(names) ? names[index] : "unknown";
 }
 
 } // namespace
@@ -33,9 +42,30 @@ std::string kernel_name(const detail::kernel_descriptor& kernel) {
   return std::string(kernel_name_in(kernel.signature()));
 }
 
+bool runs_sub_groups_of(std::uint32_t size, const device_impl& target) {
+  const auto& offered = target.hardware->description().sub_group_sizes;
+  return size == 1 || std::find(offered.begin(), offered.end(), size) != offered.end();
+}
+
+std::string unmet_attribute(const detail::compiled_kernel& kernel, const device_impl& target) {
+  for (std::uint64_t rest = kernel.aspects; rest != 0; rest &= rest - 1) {
+    const auto wanted = static_cast<sycl::aspect>(__builtin_ctzll(rest));
+    if (!detail::factory::make<sycl::device>(&target).has(wanted))
+      return "aspect::" + std::string(aspect_name(wanted));
+  }
+  const std::size_t items = detail::saturating_product(
+      std::size_t{kernel.group_size[0]} * kernel.group_size[1], kernel.group_size[2]);
+  if (items > target.description.max_group_size)
+    return "work-groups of " + std::to_string(items) + " work-items";
+  return {};
+}
+
 bool can_run(const detail::kernel_descriptor& kernel, const device_impl& target) {
   const detail::compiled_kernel* const compiled = kernel.compiled();
-  return target.gpu == nullptr || (compiled != nullptr && compiled->image != nullptr);
+  if (compiled == nullptr) return target.gpu == nullptr;
+  return (target.gpu == nullptr || compiled->image != nullptr) &&
+         unmet_attribute(*compiled, target).empty() &&
+         (compiled->sub_group_size == 0 || runs_sub_groups_of(compiled->sub_group_size, target));
 }
 
 } // namespace lanewise::runtime

@@ -1,5 +1,7 @@
 #include "runtime/core/launch_shape.hpp"
 
+#include "runtime/core/kernel_registry.hpp"
+
 #include <lanewise/detail/buffer_base.hpp>
 
 #include <algorithm>
@@ -44,19 +46,19 @@ void check_groups(const kernel_launch& launch, const detail::launch_request& req
     refuse_group("is not the " + spell(required, request.dimensions) + " that the kernel requires");
 }
 
-/// The profile device runs every size that its hardware can, whichever it lists.
 std::uint32_t choose_sub_group_size(const kernel_launch& launch, std::uint32_t demanded,
-                                    const hardware_description& hardware) {
+                                    const device_impl& device) {
+  const hardware_description& hardware = device.hardware->description();
   // A property comes first, as the compiled size may only be that of an invoke_simd callee.
   if (demanded == 0 && launch.compiled != nullptr) demanded = launch.compiled->sub_group_size;
   // An ESIMD work-item is a whole hardware thread.
   const bool esimd =
       launch.compiled != nullptr && (launch.compiled->flags & detail::compiled_kernel::esimd) != 0;
   if (demanded == 0) return esimd ? 1 : hardware.default_sub_group_size;
-  const auto& offered = hardware.sub_group_sizes;
-  if (demanded == 1 || std::find(offered.begin(), offered.end(), demanded) != offered.end()) return demanded;
+  if (runs_sub_groups_of(demanded, device)) return demanded;
   std::string list;
-  for (const std::size_t size : offered) list += (list.empty() ? "" : ", ") + std::to_string(size);
+  for (const std::size_t size : hardware.sub_group_sizes)
+    list += (list.empty() ? "" : ", ") + std::to_string(size);
   refuse(launch, sycl::errc::kernel_not_supported,
          "it requires sub-groups of " + std::to_string(demanded) + ", and the device has " + list);
 }
@@ -68,6 +70,10 @@ std::size_t volume(const sizes& extent) {
 }
 
 bool shape_launch(kernel_launch& launch, const detail::launch_request& request, const device_impl& device) {
+  if (launch.compiled != nullptr)
+    if (const std::string unmet = unmet_attribute(*launch.compiled, device); !unmet.empty())
+      refuse(launch, sycl::errc::kernel_not_supported,
+             "it requires " + unmet + ", which " + device.description.name + " does not have");
   const std::size_t items = volume(request.global_size);
   if (items == 0) return false;
   if (items > PTRDIFF_MAX)
@@ -81,8 +87,7 @@ bool shape_launch(kernel_launch& launch, const detail::launch_request& request, 
     shape.groups[d] = request.global_size[d] / shape.group_size[d];
     shape.offset[d] = request.offset[d];
   }
-  shape.sub_group_size =
-      choose_sub_group_size(launch, request.demands.sub_group_size, device.hardware->description());
+  shape.sub_group_size = choose_sub_group_size(launch, request.demands.sub_group_size, device);
   return true;
 }
 

@@ -172,6 +172,11 @@ event queue::mem_advise(const void* memory, std::size_t bytes, int advice, event
 
 // Events.
 
+event::event() noexcept : handle(nullptr) {
+  static std::atomic<std::size_t> count{0};
+  serial_ = count.fetch_add(1, std::memory_order_relaxed) + 1;
+}
+
 backend event::get_backend() const noexcept {
   return impl_ ? impl_->queue()->backend : device().get_backend();
 }
