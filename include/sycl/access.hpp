@@ -16,6 +16,7 @@ enum class target : std::uint8_t {
   host_buffer,
   image,
   host_image,
+  image_array,
   global_buffer = device,
 };
 

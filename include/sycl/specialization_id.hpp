@@ -17,7 +17,9 @@ public:
       : impl_(std::forward<Arguments>(arguments)...) {}
 
   specialization_id(const specialization_id&) = delete;
+  specialization_id(specialization_id&&) = delete;
   specialization_id& operator=(const specialization_id&) = delete;
+  specialization_id& operator=(specialization_id&&) = delete;
 
 private:
   friend lanewise::detail::factory;

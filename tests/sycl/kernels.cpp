@@ -262,6 +262,7 @@ TEST(KernelBundles, FindKernelsByName) {
 
 template <int Number> constexpr specialization_id<int> numbered(Number);
 class read_numbered;
+static_assert(!std::is_move_constructible_v<specialization_id<int>>);
 
 TEST(SpecializationConstants, OfOneVariableTemplateAreDistinct) {
   queue q;
@@ -303,6 +304,10 @@ struct needs_huge_groups {
   [[sycl::reqd_work_group_size(SIZE_MAX)]] void operator()(nd_item<1> /*item*/) const {}
 };
 
+struct needs_odd_sub_groups {
+  [[sycl::reqd_sub_group_size(4099)]] void operator()(nd_item<1> /*item*/) const {}
+};
+
 TEST(KernelAttributes, RuleOutDevices) {
   queue q;
   q.single_task(needs<aspect::queue_profiling>()).wait();
@@ -314,6 +319,7 @@ TEST(KernelAttributes, RuleOutDevices) {
   EXPECT_FALSE(is_compatible<needs<aspect::accelerator>>(q.get_device()));
 
   EXPECT_SYCL_ERROR(kernel_not_supported, q.parallel_for(nd_range<1>(1, 1), needs_huge_groups()));
+  EXPECT_SYCL_ERROR(kernel_not_supported, q.parallel_for(nd_range<1>(4099, 4099), needs_odd_sub_groups()));
   EXPECT_FALSE(get_kernel_bundle<bundle_state::executable>(q.get_context()).has_kernel<needs_huge_groups>());
 }
 #endif

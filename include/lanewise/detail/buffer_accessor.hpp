@@ -69,6 +69,8 @@ using buffer_view = accessor_view<
 template <typename T, int Dimensions, sycl::access_mode Mode, sycl::target Target>
 class buffer_accessor : public elements_in_mode<buffer_view<T, Dimensions, Mode, Target>, T, Dimensions, Mode,
                                                 sycl::addrspace_global> {
+  static_assert(Target != sycl::target::host_image && Target != sycl::target::image_array,
+                "Lanewise has neither host_image nor image_array accessors: use sycl::unsampled_image");
   static_assert(!std::is_const_v<T> || !mode_writes(Mode), "an accessor to const elements must be read-only");
 
   static constexpr int rank = window_dimensions(Dimensions);

@@ -79,6 +79,8 @@ bool shape_launch(kernel_launch& launch, const detail::launch_request& request, 
   if (items > PTRDIFF_MAX)
     refuse(launch, sycl::errc::nd_range,
            "the range " + spell(request.global_size, request.dimensions) + " has 2^63 or more work-items");
+  // What the kernel needs of the device is refused before what is wrong with this launch.
+  launch.shape.sub_group_size = choose_sub_group_size(launch, request.demands.sub_group_size, device);
   if (request.is_nd_range || request.is_hierarchical) check_groups(launch, request, device.description);
 
   detail::launch_shape& shape = launch.shape;
@@ -87,7 +89,6 @@ bool shape_launch(kernel_launch& launch, const detail::launch_request& request, 
     shape.groups[d] = request.global_size[d] / shape.group_size[d];
     shape.offset[d] = request.offset[d];
   }
-  shape.sub_group_size = choose_sub_group_size(launch, request.demands.sub_group_size, device);
   return true;
 }
 
