@@ -28,5 +28,6 @@ endif()
 # bench/peer/compare builds these itself. This only keeps them compiling.
 lanewise_register_test(bench.peer_sources compile "${LANEWISE_DRIVER}" -fsyntax-only ${LANEWISE_WARNINGS}
   "${CMAKE_CURRENT_SOURCE_DIR}/peer/one_kernel.cpp" "${CMAKE_CURRENT_SOURCE_DIR}/peer/plain_sycl.cpp")
+lanewise_add_program(NAME bench_endurance SOURCES runtime/endurance.cpp)
 include(cpu/CpuBench.cmake)
 include(check/CheckBench.cmake)

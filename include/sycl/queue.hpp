@@ -1,5 +1,6 @@
 #pragma once
 
+#include <lanewise/detail/code_owner.hpp>
 #include <sycl/context.hpp>
 #include <sycl/event.hpp>
 #include <sycl/handler.hpp>
@@ -153,7 +154,8 @@ public:
 
 private:
   const property_list& properties() const noexcept;
-  event submit_group(void* function, void (*call)(void*, handler&), events earlier);
+  event submit_group(void* function, void (*call)(void*, handler&), events earlier,
+                     lanewise::detail::code_owner& submitter = lanewise::detail::this_code_owner);
 
   template <typename Function> event after(events earlier, Function function) {
     return submit_group(&function, &call<Function>, earlier);

@@ -246,6 +246,13 @@ TEST_F(cuda_backend, reports_a_failure_once) {
   EXPECT_EQ(fault(), "no error");
 }
 
+TEST_F(cuda_backend, suggests_more_stack_when_a_recursive_kernel_faults) {
+  compiled.gpu.stack_bytes = 8192;
+  run(1, 1);
+  fake.on_wait = status{700};
+  EXPECT_TRUE(mentions(fault(), "raise the limit with LANEWISE_CUDA_STACK_SIZE"));
+}
+
 TEST_F(cuda_backend, blames_a_fault_on_unfinished_kernels_only) {
   run(1, 1);
   fake.on_wait = status{700};

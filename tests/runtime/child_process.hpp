@@ -2,6 +2,9 @@
 
 #include "../support/sycl_fixtures.hpp"
 
+#include <sys/wait.h>
+#include <unistd.h>
+
 #include <cstdlib>
 #include <map>
 
@@ -26,5 +29,21 @@ protected:
     std::exit(0);
   }
 };
+
+struct printed_at_exit {
+  int value = 0;
+  ~printed_at_exit() { std::cerr << '<' << value << '>'; }
+};
+
+template <typename Body> int status_of_child(const Body& body) {
+  const pid_t child = fork();
+  if (child == 0) {
+    alarm(20);
+    _exit(body());
+  }
+  int status = -1;
+  waitpid(child, &status, 0);
+  return WIFEXITED(status) ? WEXITSTATUS(status) : -1;
+}
 
 } // namespace lanewise::testing

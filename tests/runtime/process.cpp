@@ -1,10 +1,8 @@
 // Exit, fork, and faults that end the process.
 #include "child_process.hpp"
 
-#include <sys/wait.h>
-#include <unistd.h>
-
 #include <csignal>
+#include <optional>
 #include <thread>
 
 using namespace lanewise::testing;
@@ -15,11 +13,6 @@ using testing::KilledBySignal;
 namespace {
 
 using Process = in_new_process;
-
-struct printed_at_exit {
-  int value = 0;
-  ~printed_at_exit() { std::cerr << '<' << value << '>'; }
-};
 
 event pause_briefly(queue& q) {
   return q.submit(
@@ -38,6 +31,25 @@ void leave_work_queued() {
 
 TEST_F(Process, QueuedWorkFinishesBeforeAnyStaticIsDestroyed) {
   EXPECT_EXIT(run({}, leave_work_queued), ExitedWithCode(0), "^<2><1>$");
+}
+
+TEST_F(Process, SoDoesWorkFromOtherThreads) {
+  EXPECT_EXIT(run({}, [] { std::thread(leave_work_queued).join(); }), ExitedWithCode(0), "^<2><1>$");
+}
+
+TEST_F(Process, WorkFromAStaticDestructorRuns) {
+  struct submits_at_exit {
+    ~submits_at_exit() {
+      queue q{property::queue::in_order()};
+      pause_briefly(q);
+      q.submit([](handler& h) { h.host_task([] { std::cerr << "late"; }); });
+    }
+  };
+  const auto body = [] {
+    static const submits_at_exit older_than_runtime;
+    queue().wait();
+  };
+  EXPECT_EXIT(run({}, body), ExitedWithCode(0), "^late$");
 }
 
 TEST_F(Process, ExitDoesNotWaitForWhatCannotRun) {
@@ -61,17 +73,6 @@ TEST_F(Process, AnErrorWithNoHandlerEndsIt) {
     q.wait_and_throw();
   };
   EXPECT_EXIT(run({}, body), KilledBySignal(SIGABRT), "lanewise: .*unheard");
-}
-
-template <typename Body> int status_of_child(const Body& body) {
-  const pid_t child = fork();
-  if (child == 0) {
-    alarm(20);
-    _exit(body());
-  }
-  int status = -1;
-  waitpid(child, &status, 0);
-  return WIFEXITED(status) ? WEXITSTATUS(status) : -1;
 }
 
 int use_everything(queue& q) {
@@ -108,6 +109,46 @@ TEST(Fork, UnfinishedWorkThrowsInTheChildAndFinishesInTheParent) {
   EXPECT_EQ(data.get_host_access()[0], 5);
 }
 
+TEST(Fork, OnlyTheForkingThreadsHostAccessorsCanStillEnd) {
+  queue q;
+  buffer<int> ours(1);
+  buffer<int> theirs(1);
+  std::optional<host_accessor<int>> our_hold(ours);
+  std::optional<host_accessor<int>> their_hold;
+  std::thread([&] { their_hold.emplace(theirs); }).join();
+  const auto child = [&] {
+    if (code_thrown_by([&] { q.fill(accessor(theirs), 1).wait(); }) != errc::runtime) return 1;
+    q.fill(accessor(ours), 42);
+    our_hold.reset();
+    return ours.get_host_access()[0];
+  };
+  EXPECT_EQ(status_of_child(child), 42);
+}
+
+TEST(Fork, NoLockIsLeftHeldByABusyThread) {
+  buffer<int> data(1);
+  std::atomic<bool> stop{false};
+  std::thread busy([&] {
+    for (queue q; !stop;) {
+      sycl::free(malloc_shared(64, q), q);
+      for (int i = 0; i < 1000; ++i) static_cast<void>(accessor(data));
+      use_everything(q);
+    }
+  });
+  const auto child = [&] {
+    queue fresh;
+    sycl::free(malloc_shared(64, fresh), fresh);
+    fresh.fill(accessor(data), 1).wait();
+    return use_everything(fresh);
+  };
+  queue().wait();
+  int status = 42;
+  for (int i = 0; i < 100 && status == 42; ++i) status = status_of_child(child);
+  stop = true;
+  busy.join();
+  EXPECT_EQ(status, 42);
+}
+
 int use_stack(int kibibytes) {
   volatile char frame[1024] = {1};
   return kibibytes == 0 ? 0 : use_stack(kibibytes - 1) + frame[0];
@@ -124,6 +165,21 @@ TEST_F(Process, AStackOverflowNamesTheKernelAndTheSetting) {
               "deep overflowed its stack.*LANEWISE_STACK_SIZE");
   EXPECT_EXIT(run({{"LANEWISE_STACK_SIZE", "32M"}}, recurse_through_12_mebibytes), ExitedWithCode(0),
               "12288");
+}
+
+TEST_F(Process, SoDoesOneBetweenBarriers) {
+  const auto body = [] {
+    int depth = 12 * 1024;
+    queue()
+        .parallel_for<class late>(nd_range<1>(8, 4),
+                                  [depth = &depth](nd_item<1> it) {
+                                    group_barrier(it.get_group());
+                                    if (it.get_global_id(0) == 6) *depth = use_stack(*depth);
+                                    group_barrier(it.get_group());
+                                  })
+        .wait();
+  };
+  EXPECT_EXIT(run({}, body), KilledBySignal(SIGABRT), "late overflowed its stack.*LANEWISE_STACK_SIZE");
 }
 
 TEST_F(Process, OtherFaultsAreLeftAlone) {

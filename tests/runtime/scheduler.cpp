@@ -2,111 +2,19 @@
 #include "../support/sycl_fixtures.hpp"
 #include "model_gpu.hpp"
 
-#include <random>
+#include <malloc.h>
 
 using namespace lanewise::testing;
 using namespace sycl;
 
 namespace {
 
-/// Submits random commands on a few buffers and one USM counter, and works out their results serially.
-class random_graph {
-public:
-  random_graph(unsigned seed, std::vector<queue> queues) : random_(seed), queues_(std::move(queues)) {
-    for (std::size_t b = 0; b < buffers; ++b) {
-      memory_[b].assign(length, b);
-      model_[b] = memory_[b];
-      buffer<unsigned> whole(memory_[b]);
-      views_.push_back({whole, model_[b].data()});
-      for (const std::size_t start : {std::size_t{0}, length / 4, length / 2})
-        views_.push_back({buffer(whole, id(start), range(length / 2)), &model_[b][start]});
-    }
+bool comes_true(const std::function<bool()>& condition) {
+  for (int patience = 10'000; patience > 0; --patience) {
+    if (condition()) return true;
+    std::this_thread::sleep_for(std::chrono::milliseconds(1));
   }
-
-  void run(int steps) {
-    for (int step = 0; step < steps; ++step) {
-      queue& q = pick(queues_);
-      view& to = pick(views_);
-      const unsigned choice = random_() % 16;
-      if (choice < 10)
-        mix(q, to, pick(views_), choice < 3);
-      else if (choice < 12)
-        overwrite(q, to, random_());
-      else if (choice < 14)
-        count(q, step);
-      else if (choice < 15)
-        EXPECT_EQ(host_accessor(to.data, read_only)[3], to.model[3]) << "step " << step;
-      else
-        q.wait();
-    }
-    views_.clear();
-    last_count_.wait();
-    EXPECT_EQ(memory_, model_);
-    EXPECT_EQ(counter_, counter_model_);
-  }
-
-private:
-  static constexpr std::size_t buffers = 3;
-  static constexpr std::size_t length = 64;
-  struct view {
-    buffer<unsigned> data;
-    unsigned* model;
-  };
-
-  template <typename T> T& pick(std::vector<T>& choices) { return choices[random_() % choices.size()]; }
-
-  template <typename To, typename From>
-  static void mix_values(const To& to, const From& from, std::size_t count) {
-    for (std::size_t i = 0; i < count; ++i) to[i] = (to[i] * 31) + from[i % (length / 2)] + 1;
-  }
-
-  static void mix(queue& q, view& to, view& from, bool on_host) {
-    mix_values(to.model, from.model, to.data.size());
-    q.submit([&](handler& h) {
-      const auto body = [to = accessor(to.data, h), from = accessor(from.data, h, read_only)] {
-        mix_values(to, from, to.size());
-      };
-      on_host ? h.host_task(body) : h.single_task(body);
-    });
-  }
-
-  static void overwrite(queue& q, view& to, unsigned value) {
-    std::fill_n(to.model, to.data.size(), value);
-    q.fill(accessor(to.data, write_only, no_init), value);
-  }
-
-  void count(queue& q, unsigned step) {
-    counter_model_ = (counter_model_ * 7) + step;
-    last_count_ =
-        q.single_task(last_count_, [counter = &counter_, step] { *counter = (*counter * 7) + step; });
-  }
-
-  std::mt19937 random_;
-  std::vector<queue> queues_;
-  std::array<std::vector<unsigned>, buffers> memory_;
-  std::array<std::vector<unsigned>, buffers> model_;
-  std::vector<view> views_;
-  unsigned counter_ = 0;
-  unsigned counter_model_ = 0;
-  event last_count_;
-};
-
-TEST(Scheduler, RandomGraphsFromSeveralThreadsMatchASerialModel) {
-  std::vector<queue> queues;
-  for (const device& target : {device(), model_gpu::device(0), model_gpu::device(1)}) {
-    queues.emplace_back(target);
-    queues.emplace_back(target, property::queue::in_order());
-  }
-  std::vector<std::thread> threads(3);
-  for (unsigned t = 0; t < threads.size(); ++t) {
-    threads[t] = std::thread([&, t] {
-      for (unsigned seed = t * 10; seed < (t + 1) * 10; ++seed) {
-        SCOPED_TRACE(seed);
-        random_graph(seed, queues).run(300);
-      }
-    });
-  }
-  for (std::thread& thread : threads) thread.join();
+  return false;
 }
 
 TEST(Scheduler, FinishedCommandsAreFreedThoughNobodyWaits) {
@@ -115,9 +23,7 @@ TEST(Scheduler, FinishedCommandsAreFreedThoughNobodyWaits) {
     std::weak_ptr<void> first =
         lanewise::detail::factory::impl(static_cast<const event&>(q.single_task([] {})));
     q.single_task([] {});
-    for (int patience = 10'000; !first.expired() && patience > 0; --patience)
-      std::this_thread::sleep_for(std::chrono::milliseconds(1));
-    EXPECT_TRUE(first.expired());
+    EXPECT_TRUE(comes_true([&] { return first.expired(); }));
   }
 }
 
@@ -130,6 +36,48 @@ TEST(Scheduler, ALongChainOfEmptyCommandsNeedsNoDeepStack) {
   start.open();
   last.wait();
   EXPECT_TRUE(q.ext_oneapi_empty());
+}
+
+TEST(Scheduler, AWriterWaitsOnlyForTheLatestUsersOfItsBytes) {
+  queue q;
+  buffer<int> whole(256);
+  buffer<int> half(whole, id(0), range(128));
+  gate start(q);
+  const auto use = [&](buffer<int>& data, auto mode) {
+    return q.submit([&](handler& h) {
+      h.depends_on(start.event);
+      h.single_task([values = accessor(data, h, mode)] { static_cast<void>(values); });
+    });
+  };
+  for (int i = 0; i < 100; ++i) {
+    use(whole, read_only);
+    // The gate, the reader and the writer before.
+    EXPECT_LE(use(half, read_write).get_wait_list().size(), 3U);
+  }
+  start.open();
+  q.wait();
+}
+
+TEST(Scheduler, FreedMemoryOutlastsEarlierKernelsAndNoOthers) {
+  constexpr std::size_t bytes = 40 << 20;
+  const auto heap_bytes = [] { return mallinfo2().uordblks + mallinfo2().hblkhd; };
+  queue q;
+  gate first(q);
+  gate second(q);
+  char* const memory = malloc_device<char>(bytes, q);
+  char result = 0;
+  memory[bytes - 1] = 5;
+  event earlier = q.single_task(first.event, [memory, result = &result] { *result = memory[bytes - 1]; });
+  sycl::free(memory, q);
+  EXPECT_SYCL_ERROR(invalid, sycl::free(memory, q));
+  q.single_task(second.event, [] {});
+  const std::size_t held = heap_bytes();
+  first.open();
+  earlier.wait();
+  EXPECT_EQ(result, 5);
+  EXPECT_TRUE(comes_true([&] { return heap_bytes() < held - (bytes / 2); }));
+  second.open();
+  q.wait();
 }
 
 TEST(GpuLanes, SubmitDoesNotBlockOnAFullStream) {

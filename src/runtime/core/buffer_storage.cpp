@@ -14,18 +14,13 @@
 namespace lanewise::runtime {
 namespace {
 
+using use = access_history::use;
+
 /// Guarded by the graph.
 std::unordered_set<buffer_storage*>& buffers_on_gpus() {
   static auto& buffers = *new std::unordered_set<buffer_storage*>;
   return buffers;
 }
-
-template <typename T, typename Predicate> void erase_where(std::vector<T>& list, Predicate unwanted) {
-  list.erase(std::remove_if(list.begin(), list.end(), unwanted), list.end());
-}
-
-/// The checker must hear of every dependency, even on a command that happens to be complete.
-bool can_forget(const command& user) { return user.is_complete() && active_checker() == nullptr; }
 
 } // namespace
 
@@ -75,8 +70,18 @@ buffer_storage::copy& buffer_storage::add_host_copy() {
   return add({nullptr, std::move(bytes), has_contents, nullptr});
 }
 
+/// A thread that a fork left behind may have held the mutex. It cannot have been changing `copies_`.
+std::unique_lock<std::mutex> buffer_storage::lock_allocation() {
+  if (has_forked()) {
+    const graph_lock lock = lock_graph();
+    if (std::exchange(mutex_generation_, process_generation()) != process_generation())
+      new (&allocation_mutex_) std::mutex;
+  }
+  return std::unique_lock(allocation_mutex_);
+}
+
 char* buffer_storage::address(gpu_device* memory) {
-  const std::lock_guard lock(allocation_mutex_);
+  const std::unique_lock lock = lock_allocation();
   const copy* found = find(memory);
   if (found == nullptr && memory == nullptr) found = &add_host_copy();
   if (found == nullptr) {
@@ -89,11 +94,18 @@ char* buffer_storage::address(gpu_device* memory) {
 
 // Order.
 
-void buffer_storage::check_usable() const {
-  const auto lost = [](const use& earlier) { return earlier.user->is_lost(); };
-  if (has_forked() && (std::any_of(writers_.begin(), writers_.end(), lost) ||
-                       std::any_of(readers_.begin(), readers_.end(), lost)))
-    throw lost_work_error();
+std::vector<use> buffer_storage::all_uses() const {
+  std::vector<use> uses = history_.writers();
+  const std::vector<use> readers = history_.readers();
+  uses.insert(uses.end(), readers.begin(), readers.end());
+  return uses;
+}
+
+void buffer_storage::check_usable() {
+  if (usable_generation_ == process_generation()) return;
+  for (const use& earlier : all_uses())
+    if (earlier.user->is_lost()) throw lost_work_error();
+  usable_generation_ = process_generation();
 }
 
 void buffer_storage::make_current(submission& batch, const buffer_access& access) {
@@ -104,6 +116,7 @@ void buffer_storage::make_current(submission& batch, const buffer_access& access
       std::find_if(copies_.begin(), copies_.end(), [](const copy& next) { return next.current; });
   if (origin == copies_.end()) return;
 
+  require_gpu_access();
   const copy_region whole{target.bytes.get(), origin->bytes.get(), source_.bytes};
   const command_ptr transfer =
       make_blocking_copy({memory_work{{whole}, {}}, {shared_from_this()}},
@@ -111,8 +124,8 @@ void buffer_storage::make_current(submission& batch, const buffer_access& access
   batch.add(transfer);
   // Commands may still be reading other sub-buffers of the stale copy. Waiting for a host accessor could
   // hang, and the bytes that it covers do not change.
-  for (const use& reader : readers_)
-    if (reader.access.memory == access.memory && reader.access.holder == std::thread::id())
+  for (const use& reader : history_.readers())
+    if (reader.memory == access.memory && reader.holder == std::thread::id())
       batch.order(reader.user, transfer);
   // It counts as a reader, so it need not wait for a host accessor that only reads.
   record(batch, transfer, {origin->memory, 0, source_.bytes, false, false, {}});
@@ -122,33 +135,10 @@ void buffer_storage::make_current(submission& batch, const buffer_access& access
 
 void buffer_storage::record(submission& batch, const command_ptr& user, const buffer_access& access) {
   batch.order(find(access.memory)->filled_by, user);
-  order_after(writers_, batch, user, access);
-  if (access.writes) {
-    order_after(readers_, batch, user, access);
-    for (copy& next : copies_) next.current = next.memory == access.memory;
-    written_ = true;
-  }
-  remember(user, access);
-}
-
-/// Also forgets the uses that are over, and those that later commands will wait for through this one.
-void buffer_storage::order_after(std::vector<use>& earlier, submission& batch, const command_ptr& user,
-                                 const buffer_access& access) {
-  erase_where(earlier, [&](const use& next) {
-    if (can_forget(*next.user)) return true;
-    if (next.access.begin >= access.end || access.begin >= next.access.end) return false;
-    if (access.holder != std::thread::id() && access.holder == next.access.holder) return false;
-    batch.order(next.user, user);
-    return access.writes && access.begin <= next.access.begin && next.access.end <= access.end;
-  });
-}
-
-void buffer_storage::remember(const command_ptr& user, const buffer_access& access) {
-  (access.writes ? writers_ : readers_).push_back({user, access});
-  // Readers do not look at each other. Pruning only when the list has doubled keeps the cost of each level.
-  if (readers_.size() <= readers_worth_pruning_) return;
-  erase_where(readers_, [](const use& next) { return can_forget(*next.user); });
-  readers_worth_pruning_ = (2 * readers_.size()) + 8;
+  history_.record(batch, user, access);
+  if (!access.writes) return;
+  for (copy& next : copies_) next.current = next.memory == access.memory;
+  written_ = true;
 }
 
 // The host's side.
@@ -185,8 +175,7 @@ std::shared_ptr<void> buffer_storage::hold(buffer_access access) {
 
 void buffer_storage::wait_for_users() {
   graph_lock lock = lock_graph();
-  std::vector<use> users = writers_;
-  users.insert(users.end(), readers_.begin(), readers_.end());
+  const std::vector<use> users = all_uses();
   lock.unlock();
   // The newest first, as the others have usually finished by the time it has.
   for (auto next = users.rbegin(); next != users.rend(); ++next) next->user->wait();
@@ -196,7 +185,7 @@ void buffer_storage::fetch_all_from_gpus() {
   std::vector<std::shared_ptr<buffer_storage>> idle;
   graph_lock lock = lock_graph();
   for (buffer_storage* buffer : buffers_on_gpus()) {
-    const auto& writers = buffer->writers_;
+    const std::vector<use> writers = buffer->history_.writers();
     if (std::all_of(writers.begin(), writers.end(), [](const use& next) { return next.user->is_complete(); }))
       idle.push_back(buffer->weak_from_this().lock());
   }

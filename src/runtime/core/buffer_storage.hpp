@@ -4,6 +4,7 @@
 // ranges, so disjoint sub-buffers do not wait for each other. Copies are current or stale as a whole.
 #pragma once
 
+#include "runtime/core/access_history.hpp"
 #include "runtime/core/backend.hpp"
 #include "runtime/core/command.hpp"
 
@@ -13,22 +14,9 @@
 #include <cstddef>
 #include <memory>
 #include <mutex>
-#include <thread>
 #include <vector>
 
 namespace lanewise::runtime {
-
-struct buffer_access {
-  /// Null for the host's memory.
-  gpu_device* memory;
-  std::size_t begin;
-  std::size_t end;
-  bool writes;
-  /// Whether the bytes from `begin` to `end` may be thrown away first.
-  bool discards;
-  /// The thread that makes a host accessor. Its accessors do not wait for each other, which could only hang.
-  std::thread::id holder;
-};
 
 class buffer_storage : public std::enable_shared_from_this<buffer_storage> {
 public:
@@ -50,7 +38,7 @@ public:
   // A submission takes these three steps, each for all its buffers before the next, after calling `address`.
 
   /// Throws if the buffer's last users were lost in a fork.
-  void check_usable() const;
+  void check_usable();
   /// Adds a transfer if the copy that is accessed is stale.
   void make_current(submission& batch, const buffer_access& access);
   void record(submission& batch, const command_ptr& user, const buffer_access& access);
@@ -70,17 +58,12 @@ private:
     /// The transfer that made it current.
     command_ptr filled_by;
   };
-  struct use {
-    command_ptr user;
-    buffer_access access;
-  };
 
   copy* find(const gpu_device* memory);
   copy& add_host_copy();
   copy& add(copy added);
-  void order_after(std::vector<use>& earlier, submission& batch, const command_ptr& user,
-                   const buffer_access& access);
-  void remember(const command_ptr& user, const buffer_access& access);
+  std::unique_lock<std::mutex> lock_allocation();
+  std::vector<access_history::use> all_uses() const;
 
   const detail::buffer_source source_;
   /// In a checked program, the memory for the host's copy.
@@ -93,9 +76,10 @@ private:
   std::vector<copy> copies_;
 
   // Guarded by the graph.
-  std::vector<use> writers_;
-  std::vector<use> readers_;
-  std::size_t readers_worth_pruning_ = 0;
+  access_history history_;
+  /// The latest process that is known to have `allocation_mutex_` in order, and no lost users.
+  unsigned mutex_generation_ = process_generation();
+  unsigned usable_generation_ = process_generation();
 };
 
 } // namespace lanewise::runtime

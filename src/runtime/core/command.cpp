@@ -1,6 +1,7 @@
 #include "runtime/core/command.hpp"
 
 #include "runtime/core/error.hpp"
+#include "runtime/core/late_release.hpp"
 #include "runtime/core/sanitizers.hpp"
 #include "runtime/core/threads.hpp"
 
@@ -12,8 +13,9 @@
 namespace lanewise::runtime {
 namespace {
 
-/// Rises in the child at each fork.
-unsigned process_generation = 0;
+unsigned forks = 0;
+/// The only thread that the latest fork kept.
+std::thread::id forking_thread;
 /// Commands that were unblocked and have not finished, apart from host holds.
 std::atomic<std::size_t> active_commands{0};
 thread_local std::vector<std::function<void()>>* postponed_actions = nullptr;
@@ -21,6 +23,13 @@ thread_local std::vector<std::function<void()>>* postponed_actions = nullptr;
 std::condition_variable*& progress() {
   static auto* signal = new std::condition_variable;
   return signal;
+}
+
+template <typename Condition> void drain_commands_while(Condition wanted) {
+  for (std::chrono::microseconds pause{20}; wanted() && active_commands != 0;
+       pause = std::min(2 * pause, std::chrono::microseconds{5000}))
+    std::this_thread::sleep_for(pause);
+  const graph_lock orders_memory_for_tsan = lock_graph();
 }
 
 } // namespace
@@ -44,7 +53,8 @@ bool command::is_complete() const noexcept {
 }
 
 bool command::is_lost() const noexcept {
-  return process_generation_ != process_generation && state_ < state::held;
+  return process_generation_ != forks &&
+         (state_ < state::held || (state_ == state::held && holder_ != forking_thread));
 }
 
 void command::wait() {
@@ -100,7 +110,7 @@ void command::start_all(ready_list& ready) {
       case outcome::finished:
         next->release();
         next->retire(ready, nullptr, false);
-        --active_commands;
+        next->deactivate();
         break;
       case outcome::held: {
         const graph_lock lock = lock_graph();
@@ -145,7 +155,9 @@ void command::retire(ready_list& ready, std::exception_ptr error, bool on_device
   std::list<command_ptr> entry;
   std::vector<command_ptr> successors;
   std::vector<std::weak_ptr<command>> predecessors;
+  memory_list freed;
   graph_lock lock = lock_graph();
+  if (interval_ != nullptr) freed = note_command_ended(*interval_);
   successors.swap(successors_);
   predecessors.swap(predecessors_);
   failed_ = error != nullptr;
@@ -175,6 +187,16 @@ void command::complete(std::exception_ptr error, bool on_device) {
   retire(ready, std::move(error), on_device);
   start_all(ready);
   for (const auto& action : postponed) run_outside_command(action);
+  deactivate();
+}
+
+void command::borrow_code(detail::code_owner& owner) noexcept {
+  code_owner_ = &owner;
+  ++owner.unfinished_commands;
+}
+
+void command::deactivate() {
+  if (code_owner_ != nullptr) --code_owner_->unfinished_commands;
   --active_commands;
 }
 
@@ -189,8 +211,9 @@ void run_outside_command(std::function<void()> action) {
 
 void submission::add(const command_ptr& added, const std::shared_ptr<queue_state>& queue) {
   added_.push_back(added);
-  added->process_generation_ = process_generation;
+  added->process_generation_ = forks;
   if (checker* const watcher = active_checker()) added->id_ = watcher->add_command();
+  if (added->runs_on_cpu()) added->interval_ = &note_command_submitted();
   if (!queue) return;
   added->queue_ = queue;
   added->sequence_ = ++queue->submitted;
@@ -220,6 +243,8 @@ void submission::commit() {
 
 // The ends of a process.
 
+unsigned process_generation() noexcept { return forks; }
+
 sycl::exception lost_work_error() {
   return {sycl::errc::runtime,
           "this depends on work that was unfinished when the process forked, which runs in the "
@@ -227,16 +252,20 @@ sycl::exception lost_work_error() {
 }
 
 void drain_commands() {
-  for (std::chrono::microseconds pause{20}; active_commands != 0;
-       pause = std::min(2 * pause, std::chrono::microseconds{5000}))
-    std::this_thread::sleep_for(pause);
-  const graph_lock orders_memory_for_tsan = lock_graph();
+  drain_commands_while([] { return true; });
 }
 
 void disown_commands_after_fork() {
-  ++process_generation;
+  ++forks;
+  forking_thread = std::this_thread::get_id();
   active_commands = 0;
+  forget_intervals_after_fork();
   abandon(std::exchange(progress(), new std::condition_variable));
 }
 
 } // namespace lanewise::runtime
+
+lanewise::detail::code_owner::~code_owner() {
+  if (!runtime::inside_command::now())
+    runtime::drain_commands_while([&] { return unfinished_commands != 0; });
+}

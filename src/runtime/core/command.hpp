@@ -8,6 +8,7 @@
 #include "runtime/core/checker.hpp"
 #include "runtime/trace/trace.hpp"
 
+#include <lanewise/detail/code_owner.hpp>
 #include <sycl/backend.hpp>
 #include <sycl/exception.hpp>
 
@@ -18,11 +19,13 @@
 #include <list>
 #include <memory>
 #include <mutex>
+#include <thread>
 #include <vector>
 
 namespace lanewise::runtime {
 
 class command;
+struct free_interval;
 using command_ptr = std::shared_ptr<command>;
 using graph_lock = std::unique_lock<std::mutex>;
 
@@ -38,10 +41,10 @@ struct queue_state {
 
   sycl::backend backend{};
   bool profiling = false;
-  /// The queue's or else the context's. May be empty.
-  sycl::async_handler on_error;
 
   // Guarded by the graph.
+  /// The queue's or else the context's, or null. It goes with the queue, as its code may be unloaded next.
+  std::shared_ptr<const sycl::async_handler> on_error;
   std::list<command_ptr> unfinished;
   std::uint64_t submitted = 0;
   std::vector<failure> failures;
@@ -61,7 +64,8 @@ public:
 
   bool has_started() const noexcept { return state_.load(std::memory_order_acquire) != state::blocked; }
   bool is_complete() const noexcept;
-  /// Whether the command was unfinished when this process was forked from its parent. It will never run here.
+  /// Whether the command was unfinished when this process was forked from its parent, and will never end
+  /// here.
   bool is_lost() const noexcept;
   /// Throws if the command is lost.
   void wait();
@@ -77,6 +81,9 @@ public:
   command_id id() const noexcept { return id_; }
   /// Tells the checker that the host now knows all before this command to be complete.
   void note_awaited() const;
+
+  /// Keeps `owner` loaded until the command has ended and let go of all it held. Comes before it starts.
+  void borrow_code(detail::code_owner& owner) noexcept;
 
   /// Ends a command that `start` left running.
   void complete(std::exception_ptr error = nullptr, bool on_device = true);
@@ -100,6 +107,8 @@ protected:
   virtual void assist() {}
   /// Says that something waits for a command in a lane. Called with the graph locked.
   virtual void expedite() {}
+  /// Whether the command is a kernel or a copy on the CPU, for which freed memory is kept.
+  virtual bool runs_on_cpu() const noexcept { return false; }
   /// Frees what the command needed in order to run.
   virtual void release() {}
 
@@ -119,6 +128,7 @@ private:
   void unblock(ready_list& ready);
   void enter_lane(ready_list& ready);
   void retire(ready_list& ready, std::exception_ptr error, bool on_device);
+  void deactivate();
   void watch();
   void sleep_until(state wanted);
 
@@ -128,9 +138,13 @@ private:
   std::uint64_t sequence_ = 0;
   command_id id_ = 0;
   unsigned process_generation_ = 0;
+  detail::code_owner* code_owner_ = nullptr;
+  /// The thread that is expected to end a host hold.
+  std::thread::id holder_;
 
   // Guarded by the graph.
   std::list<command_ptr>::iterator entry_in_queue_;
+  free_interval* interval_ = nullptr;
   std::vector<command_ptr> successors_;
   std::vector<std::weak_ptr<command>> predecessors_;
   /// Its submission counts as one.
@@ -143,6 +157,8 @@ private:
 /// Stands in the graph for the host's use of a buffer, from when that may begin until `complete` is called.
 class host_hold final : public command {
 public:
+  host_hold() { holder_ = std::this_thread::get_id(); }
+
   void wait_until_granted() {
     sleep_until(state::held);
     note_awaited();
@@ -167,6 +183,9 @@ private:
   graph_lock lock_;
   command::ready_list added_;
 };
+
+/// Rises in the child at each fork.
+unsigned process_generation() noexcept;
 
 /// What a child process gets for using work that its parent had not finished.
 sycl::exception lost_work_error();

@@ -131,7 +131,7 @@ void command_group::order_within_queue(submission& batch, const command_ptr& add
   if (is_barrier_) queue_.barrier = added;
 }
 
-command_ptr command_group::submit() {
+command_ptr command_group::submit(detail::code_owner& submitter) {
   finish_work_before_exit();
   if (queue_.device.gpu != nullptr) require_gpu_access();
   if (auto* kernel = std::get_if<kernel_work>(&operation_.work)) prepare_kernel(*kernel);
@@ -151,6 +151,7 @@ command_ptr command_group::submit() {
   for (const command_ptr& earlier : dependencies_) batch.order(earlier, added);
   for (const requirement& next : requirements_)
     next.buffer->storage()->record(batch, added, next.buffer->access(memory, next.flags));
+  added->borrow_code(submitter);
   batch.commit();
   return added;
 }

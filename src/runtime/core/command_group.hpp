@@ -22,7 +22,7 @@ public:
   detail::stream_binding add_stream(std::size_t total_bytes);
 
   /// Checks the command and adds it to the graph. Nothing has changed if this throws.
-  command_ptr submit();
+  command_ptr submit(detail::code_owner& submitter);
 
 private:
   friend sycl::handler;

@@ -26,6 +26,15 @@ inline std::optional<std::uint64_t> parse_number(std::string_view text) {
   return value;
 }
 
+/// A number followed by K, M or G, in bytes.
+inline std::optional<std::uint64_t> parse_size(std::string_view text) {
+  const std::size_t unit =
+      text.empty() ? std::string_view::npos : std::string_view("KkMmGg").find(text.back());
+  const auto count = parse_number(text.substr(0, text.size() - 1));
+  if (unit == std::string_view::npos || !count || *count > UINT32_MAX) return std::nullopt;
+  return *count << (10 * (1 + (unit / 2)));
+}
+
 inline sycl::exception bad_setting(const std::string& name, const std::string& value,
                                    const std::string& fix) {
   return {sycl::errc::runtime, name + "=" + value + " is not valid: " + fix};

@@ -1,6 +1,7 @@
 #include "runtime/core/operation.hpp"
 
 #include "runtime/core/gpu_lane.hpp"
+#include "runtime/core/process.hpp"
 #include "runtime/core/threads.hpp"
 #include "runtime/core/usm.hpp"
 #include "runtime/cpu/worker_pool.hpp"
@@ -136,6 +137,7 @@ private:
     return outcome::running;
   }
   void assist() override { cpu::worker_pool::instance().help(*this); }
+  bool runs_on_cpu() const noexcept override { return true; }
 
   void run(cpu::executor& place, std::size_t first, std::size_t last) override {
     if (first == 0 && is_profiled()) times_.started = now_nanoseconds();
@@ -202,6 +204,7 @@ command_ptr make_memory_command(operation what, gpu_lane* lane) {
     const std::size_t pieces = memory_pieces(work).count();
     return std::make_shared<cpu_command>(std::move(what), pieces);
   }
+  require_gpu_access();
   if (lane != nullptr && to != nullptr && from != nullptr) return lane->make_command(std::move(what));
   if (is_fill)
     throw sycl::exception(sycl::errc::invalid,

@@ -10,17 +10,16 @@
 #include <unistd.h>
 
 #include <cstdlib>
+#include <utility>
 
 namespace lanewise::runtime {
 namespace {
-
-bool is_forked_child = false;
 
 void before_exit() {
   if (inside_command::now()) return;
   drain_commands();
   // The driver shuts down before static buffers that are older than it are destroyed.
-  if (!is_forked_child) buffer_storage::fetch_all_from_gpus();
+  if (!has_forked()) buffer_storage::fetch_all_from_gpus();
 }
 
 void lock_for_fork() {
@@ -34,16 +33,19 @@ void unlock_after_fork() {
 }
 
 void restart_in_child() {
-  is_forked_child = true;
   disown_commands_after_fork();
   cpu::worker_pool::replace_after_fork();
-  replace_host_threads_after_fork();
+  reset_host_threads();
   unlock_after_fork();
 }
+
+/// The main thread may return without having submitted anything itself.
+__attribute__((constructor)) void watch_main_thread() { finish_work_before_exit(); }
 
 } // namespace
 
 void watch_process() {
+  reset_host_threads();
   std::atexit(before_exit);
   pthread_atfork(lock_for_fork, unlock_after_fork, restart_in_child);
 }
@@ -53,16 +55,20 @@ void watch_process() {
 void finish_work_before_exit() {
   struct guard {
     ~guard() {
-      if (gettid() == getpid() && !inside_command::now()) drain_commands();
+      if (!inside_command::now()) drain_commands();
     }
   };
+  // Other threads must not make one: that takes the loader's lock, and a library's constructor may be
+  // waiting.
+  static thread_local bool asked = false;
+  if (std::exchange(asked, true) || gettid() != getpid()) return;
   static thread_local const guard at_thread_exit;
 }
 
-bool has_forked() noexcept { return is_forked_child; }
+bool has_forked() noexcept { return process_generation() != 0; }
 
 void require_gpu_access() {
-  if (is_forked_child)
+  if (has_forked())
     throw sycl::exception(sycl::errc::runtime,
                           "a forked process cannot use the GPU that its parent opened: fork before the first "
                           "use of SYCL, or set LANEWISE_DEVICE=cpu");

@@ -6,7 +6,7 @@ namespace lanewise::runtime {
 /// Registers the handlers. Called after the CUDA driver has registered its own, so that ours run first.
 void watch_process();
 
-/// Makes `exit` on the calling thread finish queued work before it destroys any static object.
+/// On the main thread, makes `exit` finish queued work before it destroys any static object.
 void finish_work_before_exit();
 
 /// Whether this process was forked from one that had used SYCL.

@@ -20,14 +20,15 @@ namespace {
 void deliver_failures(queue_state& queue) {
   graph_lock lock = lock_graph();
   const auto failures = std::exchange(queue.failures, {});
-  lock.unlock();
   if (failures.empty()) return;
+  const auto on_error = queue.on_error;
+  lock.unlock();
 
   std::vector<std::exception_ptr> errors;
   errors.reserve(failures.size());
   for (const auto& failure : failures) errors.push_back(failure.error);
-  if (queue.on_error) {
-    queue.on_error(factory::make<sycl::exception_list>(std::move(errors)));
+  if (on_error) {
+    (*on_error)(factory::make<sycl::exception_list>(std::move(errors)));
     return;
   }
   for (const auto& error : errors) print_error("an asynchronous error has no handler", error);
@@ -80,7 +81,8 @@ queue_impl::queue_impl(sycl::context owner, const sycl::device& target, const sy
   factory::impl(context)->require_member(target);
   state->backend = target.get_backend();
   state->profiling = this->properties.has_property<sycl::property::queue::enable_profiling>();
-  state->on_error = on_error ? on_error : factory::impl(context)->on_error;
+  if (const sycl::async_handler& chosen = on_error ? on_error : factory::impl(context)->on_error)
+    state->on_error = std::make_shared<const sycl::async_handler>(chosen);
   if (device.gpu == nullptr) return;
   require_gpu_access();
   lane = &gpu_lane::acquire(*device.gpu);
@@ -97,6 +99,9 @@ queue_impl::~queue_impl() {
   } catch (...) {
     print_error("the async handler threw while its queue was destroyed", std::current_exception());
   }
+  graph_lock lock = lock_graph();
+  const auto destroyed_outside_lock = std::move(state->on_error);
+  lock.unlock();
 }
 
 } // namespace lanewise::runtime
@@ -127,12 +132,13 @@ const property_list& queue::properties() const noexcept { return impl_->properti
 context info::queue::context::query(const sycl::queue& object) { return object.get_context(); }
 device info::queue::device::query(const sycl::queue& object) { return object.get_device(); }
 
-event queue::submit_group(void* function, void (*call)(void*, handler&), events earlier) {
+event queue::submit_group(void* function, void (*call)(void*, handler&), events earlier,
+                          lanewise::detail::code_owner& submitter) {
   command_group group(*impl_);
   auto front = factory::make<handler>(group);
   for (const event& next : earlier) front.depends_on(next);
   call(function, front);
-  return factory::make<event>(group.submit());
+  return factory::make<event>(group.submit(submitter));
 }
 
 void queue::wait() { throw_unhandled_device_failure(*impl_->state, wait_for_queue(*impl_->state)); }

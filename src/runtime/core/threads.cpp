@@ -8,6 +8,7 @@
 #include <deque>
 #include <string>
 #include <thread>
+#include <utility>
 #include <vector>
 
 namespace lanewise::runtime {
@@ -60,10 +61,7 @@ private:
   bool summoned_ = false;
 };
 
-host_threads*& shared_host_threads() {
-  static auto* threads = new host_threads;
-  return threads;
-}
+host_threads* shared_host_threads = nullptr;
 
 } // namespace
 
@@ -79,12 +77,9 @@ void start_thread(const char* name, std::function<void()> body) noexcept {
   }
 }
 
-void run_on_host_thread(std::function<void()> task) { shared_host_threads()->run(std::move(task)); }
+void run_on_host_thread(std::function<void()> task) { shared_host_threads->run(std::move(task)); }
 
-void replace_host_threads_after_fork() {
-  abandon(shared_host_threads());
-  shared_host_threads() = new host_threads;
-}
+void reset_host_threads() { abandon(std::exchange(shared_host_threads, new host_threads)); }
 
 void abandon(const void* object) {
   static auto* const abandoned = new std::vector<const void*>;

@@ -50,7 +50,8 @@ void start_thread(const char* name, std::function<void()> body) noexcept;
 
 /// Runs `task` on a thread that does nothing else meanwhile, so that it may block.
 void run_on_host_thread(std::function<void()> task);
-void replace_host_threads_after_fork();
+/// Called before the first task, and in a child process, which has none of its parent's threads.
+void reset_host_threads();
 
 /// Keeps an object that a child process must not touch within reach of a leak checker.
 void abandon(const void* object);

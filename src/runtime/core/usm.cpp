@@ -1,8 +1,12 @@
 #include "runtime/core/usm.hpp"
 
 #include "runtime/core/checker.hpp"
+#include "runtime/core/command.hpp"
 #include "runtime/core/context.hpp"
 #include "runtime/core/device_list.hpp"
+#include "runtime/core/late_release.hpp"
+#include "runtime/core/process.hpp"
+#include "runtime/core/sanitizers.hpp"
 
 #include <sycl/usm.hpp>
 
@@ -32,6 +36,7 @@ std::map<std::uintptr_t, allocation>& allocations() {
 }
 
 void* allocate(const allocation& wanted, std::size_t alignment) {
+  if (wanted.gpu != nullptr) require_gpu_access();
   alignment = std::max<std::size_t>(alignment, 64);
   void* memory = active_checker() != nullptr
                      ? active_checker()->allocate(wanted.bytes, alignment, wanted.context)
@@ -42,16 +47,29 @@ void* allocate(const allocation& wanted, std::size_t alignment) {
   return memory;
 }
 
+void release_after_earlier_commands(void* memory, const allocation& freed) {
+  const std::shared_ptr<void> owner(memory,
+                                    [freed](void* unused) { freed.hardware->release(freed.kind, unused); });
+  // With the bookkeeping, so that tiny blocks count too.
+  const std::size_t bytes = freed.bytes + 256;
+  const graph_lock lock = lock_graph();
+  hold_for_unfinished_commands(owner, bytes, freed.hardware->description().memory_bytes / 16);
+}
+
 /// Returns false unless an allocation starts at `memory`.
 bool release(void* memory) {
   std::unique_lock lock(allocations_mutex());
   const auto entry = allocations().extract(reinterpret_cast<std::uintptr_t>(memory));
   lock.unlock();
-  if (entry && active_checker() != nullptr)
+  if (!entry) return false;
+  const allocation& freed = entry.mapped();
+  if (active_checker() != nullptr)
     active_checker()->release(memory);
-  else if (entry)
-    entry.mapped().hardware->release(entry.mapped().kind, memory);
-  return !entry.empty();
+  else if (freed.gpu == nullptr && !under_asan())
+    release_after_earlier_commands(memory, freed);
+  else if (freed.gpu == nullptr || !has_forked())
+    freed.hardware->release(freed.kind, memory);
+  return true;
 }
 
 std::optional<allocation> allocation_holding(const void* memory) {

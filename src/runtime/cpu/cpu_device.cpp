@@ -31,20 +31,10 @@ void prefer_huge_pages(void* memory, std::size_t bytes) {
 std::size_t choose_stack_bytes() {
   const auto text = environment("LANEWISE_STACK_SIZE");
   if (!text) return 8 * mebibyte;
-  std::size_t unit = 0;
-  switch (text->back()) {
-  case 'K':
-  case 'k': unit = kibibyte; break;
-  case 'M':
-  case 'm': unit = mebibyte; break;
-  case 'G':
-  case 'g': unit = gibibyte; break;
-  default: break;
-  }
-  const auto count = parse_number(std::string_view(*text).substr(0, text->size() - 1));
-  if (unit == 0 || !count || *count > gibibyte / unit || *count * unit < 64 * kibibyte)
+  const auto bytes = parse_size(*text);
+  if (!bytes || *bytes < 64 * kibibyte || *bytes > gibibyte)
     throw bad_setting("LANEWISE_STACK_SIZE", *text, "use a size from 64K to 1G, such as 32M");
-  return *count * unit;
+  return *bytes;
 }
 
 /// Reads the first processor's entry alone, as the kernel is slow to produce the rest.

@@ -23,7 +23,7 @@ fault_monitor::~fault_monitor() {
   driver().cuMemFreeHost(report_);
 }
 
-void fault_monitor::note_launch(const char* name) {
+void fault_monitor::note_launch(const char* name, bool may_overflow_stack) {
   const std::lock_guard lock(mutex_);
   ++launches_;
   for (suspect& known : suspects_) {
@@ -31,7 +31,7 @@ void fault_monitor::note_launch(const char* name) {
     known.latest_launch = launches_;
     return;
   }
-  suspects_.push_back({name, launches_});
+  suspects_.push_back({name, launches_, may_overflow_stack});
 }
 
 std::uint64_t fault_monitor::launches() {
@@ -63,9 +63,14 @@ void fault_monitor::throw_fault(status result) {
   for (std::size_t i = 0; i != std::min(suspects_.size(), most_named); ++i)
     message += (i == 0 ? " in kernel '" : " or '") + std::string(suspects_[i].name) + "'";
   if (suspects_.size() > most_named) message += " or a later one";
+  message += ": " + describe(result);
+  // The hardware reports an overflow as any other bad address.
+  if (std::any_of(suspects_.begin(), suspects_.end(),
+                  [](const suspect& known) { return known.may_overflow_stack; }))
+    message += ". If a work-item overflowed its stack, raise the limit with LANEWISE_CUDA_STACK_SIZE, for "
+               "example to 64K";
   throw sycl::exception(sycl::errc::kernel,
-                        message + ": " + describe(result) +
-                            ". CUDA cannot use this GPU again until the program restarts");
+                        message + ". CUDA cannot use this GPU again until the program restarts");
 }
 
 } // namespace lanewise::runtime::cuda

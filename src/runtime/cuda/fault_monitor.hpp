@@ -23,7 +23,7 @@ public:
   [[nodiscard]] gpu::failure* report() const { return report_; }
 
   /// `name` must outlive the monitor.
-  void note_launch(const char* name);
+  void note_launch(const char* name, bool may_overflow_stack);
   std::uint64_t launches();
 
   /// Asks the driver about `handle`, which covers the first `launches`. Returns whether they have finished.
@@ -36,6 +36,7 @@ private:
   struct suspect {
     const char* name;
     std::uint64_t latest_launch;
+    bool may_overflow_stack;
   };
 
   bool judge(status result, std::uint64_t launches);

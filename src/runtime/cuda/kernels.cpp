@@ -1,6 +1,7 @@
 #include "runtime/cuda/kernels.hpp"
 
 #include "device/warp.hpp"
+#include "runtime/core/environment.hpp"
 #include "runtime/cuda/memory.hpp"
 
 #include <sycl/exception.hpp>
@@ -46,6 +47,15 @@ bool wants_warps() {
   const std::string value = setting != nullptr ? setting : "";
   if (value.empty() || value == "0" || value == "1") return value != "0";
   throw sycl::exception(sycl::errc::invalid, "LANEWISE_CUDA_WARP is '" + value + "'; set it to 0 or 1");
+}
+
+std::size_t least_stack_bytes() {
+  const auto text = environment("LANEWISE_CUDA_STACK_SIZE");
+  if (!text) return 0;
+  const auto bytes = parse_size(*text);
+  if (!bytes || *bytes == 0 || *bytes > 512 * 1024)
+    throw bad_setting("LANEWISE_CUDA_STACK_SIZE", *text, "use a size from 1K to 512K, such as 32K");
+  return *bytes;
 }
 
 /// `first` and all that it imports. A function that is missing stops every kernel of the image from linking.
@@ -128,7 +138,7 @@ void reserve_stack(std::size_t bytes) {
 
 kernel_cache::kernel_cache(context& gpu, unsigned multiprocessors, unsigned max_shared_bytes)
     : gpu_(gpu), multiprocessors_(multiprocessors), max_shared_bytes_(max_shared_bytes),
-      spreads_(wants_warps()) {}
+      spreads_(wants_warps()), least_stack_bytes_(least_stack_bytes()) {}
 
 /// The first form whose threads and shared memory fit in a block. One thread to each work-item always does.
 const detail::compiled_kernel& kernel_cache::choose_form(const kernel_launch& launch,
@@ -202,7 +212,8 @@ kernel_cache::variant_for(kernel& loaded, const detail::compiled_kernel& compile
         check(driver().cuFuncSetAttribute(function, function_attribute::max_dynamic_shared_bytes,
                                           static_cast<int>(max_shared_bytes_)),
               "give a kernel shared memory");
-      reserve_stack(loaded.needs.stack_bytes);
+      if (loaded.needs.stack_bytes != 0)
+        reserve_stack(std::max<std::size_t>(loaded.needs.stack_bytes, least_stack_bytes_));
       candidate = {function, static_cast<unsigned>(max_threads)};
     }
     if (candidate.max_threads >= threads) return candidate;
@@ -269,6 +280,7 @@ launch_plan kernel_cache::plan(const kernel_launch& launch) {
   plan.most_groups_in_grid = max_blocks;
   const variant& chosen = variant_for(loaded, form, plan.block_width);
   plan.function = chosen.function;
+  plan.may_overflow_stack = loaded.needs.stack_bytes != 0;
   plan.parameters.shape = shape;
   plan.parameters.end_group = shape.groups[0] * shape.groups[1] * shape.groups[2];
   plan.parameters.kernel_name = loaded.name.c_str();

@@ -17,6 +17,7 @@ struct launch_plan {
   unsigned block_height;
   std::uint64_t most_groups_in_grid;
   unsigned shared_bytes;
+  bool may_overflow_stack;
   /// All but `report` and `shape.constants`, with the whole launch as its one grid.
   gpu::launch parameters;
 };
@@ -58,6 +59,8 @@ private:
   const unsigned multiprocessors_;
   const unsigned max_shared_bytes_;
   const bool spreads_;
+  /// For kernels whose depth of calls is not known.
+  std::size_t least_stack_bytes_;
   std::mutex mutex_;
   // Both are keyed by an image's hash, as a library that is loaded later may get an unloaded one's addresses.
   std::map<std::pair<std::uint64_t, const detail::compiled_kernel*>, kernel> kernels_;

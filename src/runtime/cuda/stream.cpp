@@ -101,7 +101,7 @@ public:
         closure_address = stage(staged + closure_offset, launch.closure, launch.closure_bytes);
     }
 
-    monitor_->note_launch(parameters.kernel_name);
+    monitor_->note_launch(parameters.kernel_name, plan.may_overflow_stack);
     const void* arguments[] = {&parameters, closure_in_memory ? static_cast<const void*>(&closure_address)
                                                               : launch.closure};
     for (const std::uint64_t groups = parameters.end_group; parameters.first_group != groups;
