@@ -72,6 +72,7 @@ template <typename T, typename... U, lanewise::detail::require<(std::is_same_v<T
 vec(T, U...) -> vec<T, sizeof...(U) + 1>;
 
 LANEWISE_ARRAY_ALIASES(vec, )
+LANEWISE_ARRAY_ALIASES(vec, cl_)
 LANEWISE_SIZED_ALIASES(vec, schar, std::int8_t)
 
 } // namespace sycl

@@ -19,40 +19,8 @@ LANEWISE_DEVICE, LANEWISE_PROFILE, LANEWISE_THREADS and ONEAPI_DEVICE_SELECTOR a
   --version, --help
 )";
 
-#define LANEWISE_ASPECT(name) {sycl::aspect::name, #name}
-constexpr std::pair<sycl::aspect, const char*> aspects[] = {
-    LANEWISE_ASPECT(cpu),
-    LANEWISE_ASPECT(gpu),
-    LANEWISE_ASPECT(accelerator),
-    LANEWISE_ASPECT(custom),
-    LANEWISE_ASPECT(emulated),
-    LANEWISE_ASPECT(host_debuggable),
-    LANEWISE_ASPECT(fp16),
-    LANEWISE_ASPECT(fp64),
-    LANEWISE_ASPECT(atomic64),
-    LANEWISE_ASPECT(image),
-    LANEWISE_ASPECT(online_compiler),
-    LANEWISE_ASPECT(online_linker),
-    LANEWISE_ASPECT(queue_profiling),
-    LANEWISE_ASPECT(usm_device_allocations),
-    LANEWISE_ASPECT(usm_host_allocations),
-    LANEWISE_ASPECT(usm_atomic_host_allocations),
-    LANEWISE_ASPECT(usm_shared_allocations),
-    LANEWISE_ASPECT(usm_atomic_shared_allocations),
-    LANEWISE_ASPECT(usm_system_allocations),
-    LANEWISE_ASPECT(ext_intel_esimd),
-    LANEWISE_ASPECT(ext_intel_legacy_image),
-    LANEWISE_ASPECT(ext_intel_device_id),
-    LANEWISE_ASPECT(ext_intel_device_info_uuid),
-    LANEWISE_ASPECT(ext_intel_gpu_eu_count),
-    LANEWISE_ASPECT(ext_intel_gpu_eu_simd_width),
-    LANEWISE_ASPECT(ext_intel_gpu_slices),
-    LANEWISE_ASPECT(ext_intel_gpu_subslices_per_slice),
-    LANEWISE_ASPECT(ext_intel_gpu_eu_count_per_subslice),
-    LANEWISE_ASPECT(ext_intel_gpu_hw_threads_per_eu),
-    LANEWISE_ASPECT(ext_intel_free_memory),
-    LANEWISE_ASPECT(ext_intel_matrix),
-    LANEWISE_ASPECT(ext_intel_pci_address)};
+#define LANEWISE_ASPECT(name) {sycl::aspect::name, #name},
+constexpr std::pair<sycl::aspect, const char*> aspects[] = {LANEWISE_FOR_EACH_ASPECT(LANEWISE_ASPECT)};
 #undef LANEWISE_ASPECT
 
 /// Long values continue on further lines, parted at spaces.

@@ -288,6 +288,7 @@ TEST(KernelBundles, AreSetsOfDeviceImages) {
   ASSERT_EQ(chosen.end() - chosen.begin(), 1);
   EXPECT_TRUE(chosen.begin()->has_kernel(named));
   EXPECT_FALSE(chosen.has_kernel<add_index>());
+  EXPECT_TRUE(join<bundle_state::input>({}).empty());
   EXPECT_TRUE(chosen == get_kernel_bundle<bundle_state::executable>(q.get_context(), {named}));
   EXPECT_FALSE(chosen == get_kernel_bundle<bundle_state::executable>(q.get_context()));
   EXPECT_SYCL_ERROR(invalid, q.submit([&](handler& h) { h.single_task(chosen.get_kernel(named)); }));

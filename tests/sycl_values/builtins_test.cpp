@@ -279,4 +279,15 @@ TEST(printf, promotes_short_floats) {
 }
 
 } // namespace
+TEST(Builtins, TakeTheTemplateArgumentsThatSyclDeclares) {
+  EXPECT_EQ(on_device([](int x) { return sycl::add_sat<int, int>(x, 5); }, INT_MAX - 1), INT_MAX);
+  EXPECT_EQ(on_device([](float x) { return sycl::mix<float, float, float>(2, 4, x); }, 0.5F), 3);
+  EXPECT_EQ(elements(on_device([](sycl::cl_float2 x) { return sycl::step<sycl::float2>(1.0F, x); },
+                               sycl::float2(0, 2))),
+            (numbers{0, 1}));
+  float whole = 0;
+  EXPECT_EQ(sycl::fract<float*>(2.25F, &whole), 0.25F);
+  EXPECT_EQ(whole, 2);
+}
+
 } // namespace values_test

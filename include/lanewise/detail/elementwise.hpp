@@ -11,6 +11,8 @@
 namespace lanewise::detail {
 
 template <bool Condition> using require = std::enable_if_t<Condition, int>;
+/// A parameter of this type takes no part in deduction.
+template <typename T> using exactly = std::enable_if_t<true, T>;
 
 template <typename T>
 inline constexpr bool is_sycl_float =
@@ -110,6 +112,15 @@ template <typename T, typename Arg> constexpr T* append_elements(T* to, const Ar
   template <typename... Args, lanewise::detail::require<(lanewise::detail::is_sycl_array<Args> || ...)> = 0> \
   auto name(const Args&... arguments) {                                                                      \
     return lanewise::detail::mapper([](auto... x) { return (name)(x...); }, arguments...);                   \
+  }
+
+/// Lets a call of `name` on scalars spell out a type for each argument, as SYCL's declarations allow. `T`
+/// cannot be deduced, so other calls never see this overload.
+#define LANEWISE_ALLOW_EXPLICIT_TYPES(name)                                                                  \
+  template <typename T, typename... Same, typename... Args,                                                  \
+            lanewise::detail::require<lanewise::detail::is_sycl_number<T>> = 0>                              \
+  T name(Args... arguments) {                                                                                \
+    return (name)(static_cast<T>(arguments)...);                                                             \
   }
 
 /// Declares names such as `float4` and `mfloat4`.

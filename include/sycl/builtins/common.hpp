@@ -65,4 +65,22 @@ namespace sycl {
 LANEWISE_MATH(smoothstep, LANEWISE_XYZ, lanewise::detail::smoothstep<float>(x, y, z),
               lanewise::detail::smoothstep(x, y, z))
 
+LANEWISE_ALLOW_EXPLICIT_TYPES(degrees)
+LANEWISE_ALLOW_EXPLICIT_TYPES(radians)
+LANEWISE_ALLOW_EXPLICIT_TYPES(mix)
+LANEWISE_ALLOW_EXPLICIT_TYPES(step)
+LANEWISE_ALLOW_EXPLICIT_TYPES(sign)
+LANEWISE_ALLOW_EXPLICIT_TYPES(smoothstep)
+
+// With scalar edges, SYCL's one template parameter is the type of the last argument.
+template <typename Array, typename T = lanewise::detail::element_of<Array>>
+auto step(lanewise::detail::exactly<T> edge, const lanewise::detail::exactly<Array>& x) {
+  return sycl::step(edge, x);
+}
+template <typename Array, typename T = lanewise::detail::element_of<Array>>
+auto smoothstep(lanewise::detail::exactly<T> low, lanewise::detail::exactly<T> high,
+                const lanewise::detail::exactly<Array>& x) {
+  return sycl::smoothstep(low, high, x);
+}
+
 } // namespace sycl

@@ -77,25 +77,41 @@ LANEWISE_EXTEND_TO_ARRAYS(ilogb, map)
 
 } // namespace sycl
 
+namespace lanewise::detail {
+
+/// A quiet NaN with `code` in its fraction.
+template <typename Float, typename Bits> Float nan_with(Bits code) {
+  constexpr Bits fraction = (Bits{1} << (std::numeric_limits<Float>::digits - 1)) - 1;
+  return sycl::bit_cast<Float>(
+      static_cast<Bits>(sycl::bit_cast<Bits>(std::numeric_limits<Float>::quiet_NaN()) | (code & fraction)));
+}
+
+} // namespace lanewise::detail
+
 namespace sycl {
 
-/// A quiet NaN as wide as `code`, which goes into its fraction.
-template <typename T, lanewise::detail::require<std::is_unsigned_v<T> && (sizeof(T) > 1)> = 0>
-auto nan(T code) {
-  using result = std::conditional_t<sizeof(T) == 2, half, std::conditional_t<sizeof(T) == 4, float, double>>;
-  constexpr T fraction = (T{1} << (std::numeric_limits<result>::digits - 1)) - 1;
-  return sycl::bit_cast<result>(
-      static_cast<T>(sycl::bit_cast<T>(std::numeric_limits<result>::quiet_NaN()) | (code & fraction)));
+template <int = 0> half nan(unsigned short code) { return lanewise::detail::nan_with<half>(code); }
+template <int = 0> float nan(unsigned code) { return lanewise::detail::nan_with<float>(code); }
+template <int = 0> double nan(unsigned long code) { return lanewise::detail::nan_with<double>(code); }
+template <int = 0> double nan(unsigned long long code) { return lanewise::detail::nan_with<double>(code); }
+template <typename T, lanewise::detail::require<std::is_unsigned_v<T>> = 0>
+auto nan(lanewise::detail::exactly<T> code) {
+  return sycl::nan(code);
 }
 LANEWISE_EXTEND_TO_ARRAYS(nan, map)
 
 // The second result of these goes through a pointer or a multi_ptr. The body sees one element, as `x`.
+// For scalars, SYCL's one template parameter is the pointer's type.
 #define LANEWISE_TWO_RESULTS(name, ...)                                                                      \
   template <typename T, typename Pointer,                                                                    \
             lanewise::detail::require<lanewise::detail::has_float_elements<T>> = 0>                          \
   auto name(T value, Pointer output) {                                                                       \
     return lanewise::detail::map_with_output([](auto& second, auto x)->decltype(x) __VA_ARGS__, output,      \
                                              value);                                                         \
+  }                                                                                                          \
+  template <typename Pointer, typename T, lanewise::detail::require<lanewise::detail::is_sycl_float<T>> = 0> \
+  T name(T value, lanewise::detail::exactly<Pointer> output) {                                               \
+    return sycl::name(value, output);                                                                        \
   }
 
 LANEWISE_TWO_RESULTS(fract, {
@@ -141,6 +157,10 @@ auto remquo(T dividend, U divisor, Pointer output) {
     return __builtin_signbit(static_cast<double>(x)) ? -remainder : remainder;
   };
   return lanewise::detail::map_with_output(divide, output, dividend, divisor);
+}
+template <typename Pointer, typename T, lanewise::detail::require<lanewise::detail::is_sycl_float<T>> = 0>
+T remquo(T dividend, T divisor, lanewise::detail::exactly<Pointer> output) {
+  return sycl::remquo(dividend, divisor, output);
 }
 
 } // namespace sycl

@@ -76,6 +76,7 @@ template <typename T> std::enable_if_t<lanewise::detail::is_sycl_number<T>, T> b
       static_cast<bits>((sycl::bit_cast<bits>(a) & ~from_b) | (sycl::bit_cast<bits>(b) & from_b)));
 }
 LANEWISE_EXTEND_TO_ARRAYS(bitselect, map)
+LANEWISE_ALLOW_EXPLICIT_TYPES(bitselect)
 
 template <typename T> std::enable_if_t<lanewise::detail::is_sycl_number<T>, T> select(T a, T b, bool choice) {
   return choice ? b : a;

@@ -110,6 +110,10 @@ bool can_make_bundle(const sycl::context& owner, const device_vector& devices,
 }
 
 bundle_pointer join_bundles(const std::vector<bundle_base>& parts) {
+  if (parts.empty()) {
+    const sycl::context usual = sycl::platform().khr_get_default_context();
+    return empty_bundle(usual, usual.get_devices());
+  }
   bundle_pointer joined = merge(parts, nullptr);
   for (const bundle_base& part : parts)
     require(part.get_devices().size() == joined->devices.size(),
