@@ -26,30 +26,29 @@ missing() {
   done
 }
 
+apt_options=()
 apt_get() {
-  local command=(env DEBIAN_FRONTEND=noninteractive apt-get -qq --yes --no-install-recommends "$@")
+  local command=(env DEBIAN_FRONTEND=noninteractive apt-get -qq --yes --no-install-recommends
+    "${apt_options[@]}" "$@")
   if [[ $(id -u) != 0 ]]; then command=(sudo "${command[@]}"); fi
   "${command[@]}" >&2
 }
 
-# Debian 12 has clang 22 in its security suite, which a minimal root does not list. The suite is taken from the
-# system's own mirror, for this installation only.
-install_from_security_suite() {
-  local sources mirror parts status=0
+# Debian 12 has clang 22 in its security suite, which a minimal root does not list. The suite is then taken from
+# the system's own mirror, with no change to apt's settings. It serves every package, as one from the main suite
+# may need an older version of a library than clang has brought in.
+choose_apt_sources() {
+  local sources mirror parts=$build/apt-sources
   # shellcheck disable=SC2016  # apt expands these
-  sources=$(apt-get indextargets --format '$(ORIGIN) $(CODENAME) $(REPO_URI)')
-  [[ $sources != *bookworm-security* ]] || return 1
-  mirror=$(sed -n 's|^Debian bookworm \(.*/debian\)/$|\1|p' <<<"$sources" | head -n 1)
-  [[ -n $mirror ]] || return 1
+  sources=$(apt-get indextargets --no-release-info --format '$(RELEASE) $(REPO_URI)') || return 0
+  mirror=$(sed -n '\|^bookworm .*/debian/$|{s|^bookworm ||; s|/$||p; q}' <<<"$sources")
+  [[ -n $mirror && $sources != *bookworm-security* ]] || return 0
 
-  say "looking in Debian's security suite, which apt's sources here leave out"
-  parts=$(mktemp -d)
+  say "also using bookworm-security, which has clang 22 and which apt's sources here leave out"
+  rm -rf "$parts" && mkdir -p "$parts"
   cp -r /etc/apt/sources.list.d/. "$parts" 2>/dev/null || true
   echo "deb $mirror-security bookworm-security main" >"$parts/security-for-lanewise.list"
-  apt_get -o "Dir::Etc::SourceParts=$parts" update &&
-    apt_get -o "Dir::Etc::SourceParts=$parts" install "$@" || status=1
-  rm -r "$parts"
-  return $status
+  apt_options=(-o "Dir::Etc::SourceParts=$parts")
 }
 
 install_with_apt() {
@@ -68,9 +67,10 @@ install_with_apt() {
   fi
 
   say "installing with apt-get: ${needed[*]} ${wanted[*]}"
+  choose_apt_sources
   apt_get update || say "apt-get update failed; trying the package lists that are here"
   if ((${#needed[@]} > 0)); then apt_get install "${needed[@]}" || die "could not install ${needed[*]}"; fi
-  if ((${#wanted[@]} > 0)) && ! apt_get install "${wanted[@]}" && ! install_from_security_suite "${wanted[@]}"; then
+  if ((${#wanted[@]} > 0)) && ! apt_get install "${wanted[@]}"; then
     say "could not install ${wanted[*]}"
     mkdir -p "$build" && touch "$no_llvm"
   fi
