@@ -1,38 +1,11 @@
 // The steps from a copy of the host's code to PTX. Pipeline.cpp runs them, and says why in that order.
 #pragma once
 
+#include "compiler/Rewriting.h"
 #include "compiler/extract/Descriptors.h"
 #include "compiler/extract/Provenance.h"
 
-#include <llvm/ADT/SmallVectorExtras.h>
-#include <llvm/IR/IRBuilder.h>
-#include <llvm/IR/InstIterator.h>
-
 namespace lanewise {
-
-/// The instructions of one kind, listed so that they can be replaced one by one.
-template <typename Kind> llvm::SmallVector<Kind*> instructionsOf(llvm::Function& F) {
-  llvm::SmallVector<Kind*> Found;
-  for (llvm::Instruction& I : llvm::instructions(F))
-    if (auto* Match = llvm::dyn_cast<Kind>(&I)) Found.push_back(Match);
-  return Found;
-}
-
-inline llvm::SmallVector<llvm::Type*> typesOf(llvm::ArrayRef<llvm::Value*> Values) {
-  return llvm::SmallVector<llvm::Type*>(llvm::map_range(Values, std::mem_fn(&llvm::Value::getType)));
-}
-
-/// Calls a function by name, declaring it if need be.
-inline llvm::CallInst* callByName(llvm::IRBuilder<>& B, llvm::StringRef Name, llvm::Type* Result,
-                                  llvm::ArrayRef<llvm::Value*> Arguments = {}) {
-  auto* Type = llvm::FunctionType::get(Result, typesOf(Arguments), false);
-  return B.CreateCall(B.GetInsertBlock()->getModule()->getOrInsertFunction(Name, Type), Arguments);
-}
-
-inline void replace(llvm::Instruction& Old, llvm::Value* New) {
-  if (!Old.use_empty()) Old.replaceAllUsesWith(New);
-  Old.eraseFromParent();
-}
 
 // HostRuntime.cpp: what the host's code expects of its surroundings.
 

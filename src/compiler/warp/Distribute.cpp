@@ -1,6 +1,6 @@
 // Rewrites a work-item's code as the code of one of its lanes. Scalars and control flow stay as they are, and
 // are the same in every lane. Each vector becomes the shorter vector of the lane's own elements.
-#include "compiler/ptx/Passes.h"
+#include "compiler/Rewriting.h"
 #include "compiler/warp/ChooseLayouts.h"
 #include "compiler/warp/Emit.h"
 #include "compiler/warp/Operations.h"

@@ -1,6 +1,6 @@
 #include "compiler/warp/LaneBuilder.h"
 
-#include "compiler/ptx/Passes.h"
+#include "compiler/Rewriting.h"
 #include "device/warp.hpp"
 
 #include <llvm/IR/MDBuilder.h>

@@ -1,6 +1,6 @@
 #include "compiler/warp/Operations.h"
 
-#include "compiler/ptx/Passes.h"
+#include "compiler/Rewriting.h"
 #include "compiler/warp/Layout.h"
 #include "device/warp.hpp"
 

@@ -1,10 +1,11 @@
 // A work-item sees its own accesses in order, and now they are several threads' accesses.
-#include "compiler/ptx/Passes.h"
+#include "compiler/Rewriting.h"
 #include "compiler/warp/Operations.h"
 #include "compiler/warp/Stages.h"
 #include "device/warp.hpp"
 
 #include <llvm/ADT/PostOrderIterator.h>
+#include <llvm/ADT/SetVector.h>
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/IntrinsicInst.h>
 

@@ -1,5 +1,5 @@
 // Whatever private array is still in memory after this goes to shared memory, which is slow and scarce.
-#include "compiler/ptx/Passes.h"
+#include "compiler/Rewriting.h"
 #include "compiler/warp/LoopAnalyses.h"
 #include "compiler/warp/Stages.h"
 

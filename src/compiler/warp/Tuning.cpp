@@ -1,5 +1,5 @@
 // Rewrites that make the lanes' code faster and change no result. They come before it is distributed.
-#include "compiler/ptx/Passes.h"
+#include "compiler/Rewriting.h"
 #include "compiler/warp/LoopAnalyses.h"
 #include "compiler/warp/Stages.h"
 
