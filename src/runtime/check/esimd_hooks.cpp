@@ -1,6 +1,5 @@
 // ESIMD's memory operations. The checker carries them out, leaving out the elements that are faulty.
 #include "runtime/check/access.hpp"
-#include "runtime/check/settings.hpp"
 #include "runtime/check/text.hpp"
 #include "runtime/check/undefined.hpp"
 
@@ -243,21 +242,6 @@ std::string surface_fault(std::uintptr_t base, const rectangle& at, std::uint32_
 
 } // namespace
 
-void require_feature(feature needed, site_id site) {
-  const check_settings& chosen = settings();
-  if (!chosen.profile_is_named || chosen.profile->has(needed)) return;
-  if (needed == feature::named_barriers && running_launch->has_dpasw) return;
-  report(rule::unsupported_on_profile, site,
-         [&] { return finding{text(chosen.profile->name, " has no ", describe(needed))}; });
-}
-
-std::optional<finding> describe_large_group(std::size_t size) {
-  const gpu_profile* const profile = settings().profile;
-  if (profile == nullptr || size <= profile->esimd_group_size) return std::nullopt;
-  return finding{text("this ESIMD kernel has groups of ", size, " work-items, and ", profile->name, " holds ",
-                      profile->esimd_group_size)};
-}
-
 extern "C" {
 
 void lanewise_check_block(const void* origin, const request* what) noexcept {
@@ -361,14 +345,6 @@ void lanewise_check_bad_region(int offset, int size, int stride, int length, int
                    {},
                    lane};
   });
-}
-
-void lanewise_check_needs(feature needed) noexcept {
-  if (running_item == nullptr || !settings().profile_is_named) return;
-  running_launch->has_dpasw |= needed == feature::dpasw;
-  // The plugin marks all fp64 arithmetic, but ours is no sign that the GPU would need any.
-  if (needed != feature::fp64 || LANEWISE_CALLER.is_users_own())
-    require_feature(needed, LANEWISE_CALLER.site());
 }
 }
 

@@ -260,6 +260,8 @@ void tidy_heap_soon();
 /// Suspends the running work-item until `wake`.
 void block();
 void wake(item_state& item);
+/// Ends the launch from within its running work-item.
+[[noreturn]] void fail_kernel(const char* reason);
 void poll(item_state& item, std::uintptr_t address);
 
 // barriers.cpp
@@ -283,7 +285,7 @@ void check_races(item_state& item, allocation* owner, std::uintptr_t address, st
 std::uint32_t slm_limit();
 finding describe_slm_excess(std::string_view what, std::uint64_t bytes);
 
-// esimd_hooks.cpp
+// profile_rules.cpp
 
 void require_feature(feature needed, site_id site);
 /// The report for an ESIMD group of this size, if it is too large.

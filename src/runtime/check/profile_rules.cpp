@@ -1,0 +1,31 @@
+// Holds a kernel to the features and the group size of the chosen GPU.
+#include "runtime/check/launch.hpp"
+#include "runtime/check/settings.hpp"
+#include "runtime/check/text.hpp"
+
+namespace lanewise::check {
+
+void require_feature(feature needed, site_id site) {
+  const check_settings& chosen = settings();
+  if (!chosen.profile_is_named || chosen.profile->has(needed)) return;
+  if (needed == feature::named_barriers && running_launch->has_dpasw) return;
+  report(rule::unsupported_on_profile, site,
+         [&] { return finding{text(chosen.profile->name, " has no ", describe(needed))}; });
+}
+
+std::optional<finding> describe_large_group(std::size_t size) {
+  const gpu_profile* const profile = settings().profile;
+  if (profile == nullptr || size <= profile->esimd_group_size) return std::nullopt;
+  return finding{text("this ESIMD kernel has groups of ", size, " work-items, and ", profile->name, " holds ",
+                      profile->esimd_group_size)};
+}
+
+extern "C" void lanewise_check_needs(feature needed) noexcept {
+  if (running_item == nullptr || !settings().profile_is_named) return;
+  running_launch->has_dpasw |= needed == feature::dpasw;
+  // The plugin marks all fp64 arithmetic, but ours is no sign that the GPU would need any.
+  if (needed != feature::fp64 || LANEWISE_CALLER.is_users_own())
+    require_feature(needed, LANEWISE_CALLER.site());
+}
+
+} // namespace lanewise::check

@@ -1,0 +1,56 @@
+// The built-ins that concern the running work-item, apart from barriers and SLM.
+#include "runtime/check/launch.hpp"
+#include "runtime/check/settings.hpp"
+
+#include <algorithm>
+#include <cstdlib>
+#include <cstring>
+
+namespace check = lanewise::check;
+
+extern "C" {
+
+LANEWISE_API const lanewise::detail::work_item* lanewise_check_this_item() noexcept {
+  return &check::this_item().cursor.item;
+}
+
+[[noreturn]] LANEWISE_API void lanewise_check_fail(const char* reason) noexcept {
+  if (check::running_item == nullptr) check::refuse(reason);
+  check::fail_kernel(reason);
+}
+
+LANEWISE_API void* lanewise_check_private_variable(const void* initial_value, std::size_t bytes,
+                                                   std::size_t alignment) noexcept {
+  if (check::running_item == nullptr) return const_cast<void*>(initial_value);
+  auto& privates = check::running_item->privates;
+  for (const auto& next : privates)
+    if (next.initial_value == initial_value) return next.memory.get();
+  void* memory = nullptr;
+  if (posix_memalign(&memory, std::max(alignment, sizeof(void*)), bytes) != 0)
+    lanewise_check_fail("there is no memory for an ESIMD_PRIVATE variable");
+  privates.push_back({initial_value, {memory, std::free}, bytes});
+  return std::memcpy(memory, initial_value, bytes);
+}
+
+LANEWISE_API std::uint64_t* lanewise_check_group_scratch() noexcept {
+  if (check::running_item == nullptr) return nullptr;
+  auto& scratch = check::running_item->group->scratch;
+  scratch.resize(check::running_launch->group_size);
+  return scratch.data();
+}
+
+LANEWISE_API std::uint32_t lanewise_check_core_id() noexcept { return 0; }
+
+LANEWISE_API void lanewise_check_take_turns() noexcept {
+  // It has no address, so each call counts as one that looks somewhere new.
+  if (check::item_state* const item = check::running_item) check::poll(*item, item->polls);
+}
+
+void lanewise_check_ignore(const char* rule_id) noexcept {
+  const check::rule which = check::require_rule(rule_id, "lanewise::check::ignore");
+  if (check::running_item == nullptr)
+    check::refuse(
+        "lanewise::check::ignore works inside a kernel: for the whole program, set LANEWISE_CHECK_IGNORE");
+  check::running_launch->ignored.set(index_of(which));
+}
+}
