@@ -18,8 +18,8 @@ foreach(kind COMMON PROCESSOR CLANG GCC PORTABLE_CLANG PORTABLE_GCC CHECK GCC_CH
   target_compile_definitions(lanewise_driver PRIVATE "LANEWISE_${kind}_FLAGS=\"${flags}\"")
 endforeach()
 # The driver's own work takes a few milliseconds, so it is built for a quick build: as one translation unit, and
-# lightly optimised.
-target_compile_options(lanewise_driver PRIVATE -Og)
+# without optimisation.
+target_compile_options(lanewise_driver PRIVATE -O0)
 set_target_properties(lanewise_driver PROPERTIES
   OUTPUT_NAME lanewise++ RUNTIME_OUTPUT_DIRECTORY "${LANEWISE_BIN_DIR}" UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0
   UNITY_BUILD_CODE_BEFORE_INCLUDE "// NOLINTNEXTLINE(bugprone-suspicious-include)")

@@ -31,10 +31,12 @@ function(lanewise_add_merged_archive name objects)
   set(merged "${CMAKE_CURRENT_BINARY_DIR}/${name}.o")
   get_property(archives TARGET lanewise_runtime_archives PROPERTY INTERFACE_LINK_LIBRARIES)
   list(FILTER archives INCLUDE REGEX "\\.a$")
+  # CMake counts a precompiled header among the objects.
+  set(files "$<FILTER:$<TARGET_OBJECTS:${objects}>,INCLUDE,[.]o$>")
   add_custom_command(
     OUTPUT "${merged}"
-    COMMAND "${CMAKE_LINKER}" -r -o "${merged}" "$<TARGET_OBJECTS:${objects}>" ${archives}
-    DEPENDS ${objects} "$<TARGET_OBJECTS:${objects}>"
+    COMMAND "${CMAKE_LINKER}" -r -o "${merged}" "${files}" ${archives}
+    DEPENDS ${objects} "${files}"
     COMMAND_EXPAND_LISTS VERBATIM)
   add_library(${name} STATIC "${merged}")
   set_target_properties(${name} PROPERTIES LINKER_LANGUAGE CXX ARCHIVE_OUTPUT_DIRECTORY "${LANEWISE_LIB_DIR}")
@@ -42,7 +44,8 @@ endfunction()
 lanewise_add_merged_archive(lanewise_static lanewise_runtime)
 
 # TSan sees only instrumented atomics, and would take the plain runtime's reference counting for races.
-add_library(lanewise_runtime_tsan OBJECT $<TARGET_PROPERTY:lanewise_runtime,SOURCES>)
+get_target_property(sources lanewise_runtime SOURCES)
+add_library(lanewise_runtime_tsan OBJECT ${sources})
 foreach(property INCLUDE_DIRECTORIES COMPILE_DEFINITIONS CXX_VISIBILITY_PRESET VISIBILITY_INLINES_HIDDEN)
   get_target_property(value lanewise_runtime ${property})
   set_target_properties(lanewise_runtime_tsan PROPERTIES ${property} "${value}")
@@ -52,6 +55,12 @@ set_target_properties(lanewise_runtime_tsan PROPERTIES EXPORT_COMPILE_COMMANDS O
 target_compile_options(lanewise_runtime_tsan PRIVATE -O1 -fsanitize=thread
   "$<IF:$<CXX_COMPILER_ID:GNU>,-Wno-tsan,SHELL:-mllvm -tsan-instrument-memintrinsics=0>")
 lanewise_add_merged_archive(lanewise_tsan lanewise_runtime_tsan)
+
+# The standard headers would otherwise take half of the time of each file.
+foreach(objects lanewise_runtime lanewise_runtime_tsan)
+  target_precompile_headers(${objects} PRIVATE <algorithm> <atomic> <chrono> <condition_variable> <functional>
+    <list> <map> <memory> <mutex> <optional> <string> <unordered_map> <variant> <vector>)
+endforeach()
 
 lanewise_add_shared_library(lanewise_shared lanewise_runtime)
 target_link_libraries(lanewise_shared PRIVATE lanewise_runtime_archives)
