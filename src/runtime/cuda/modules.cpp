@@ -1,0 +1,95 @@
+#include "runtime/cuda/modules.hpp"
+
+#include "runtime/cuda/memory.hpp"
+
+#include <sycl/exception.hpp>
+
+#include <algorithm>
+#include <array>
+#include <cstring>
+#include <memory>
+
+namespace lanewise::runtime::cuda {
+namespace {
+
+using detail::gpu_image;
+
+class jit_compiler {
+public:
+  jit_compiler(unsigned register_limit, const std::string& kernel_name)
+      : count_(register_limit != 0 ? 3 : 2), values_{log_.data(), reinterpret_cast<void*>(log_.size() - 1),
+                                                     reinterpret_cast<void*>(std::uintptr_t{register_limit})},
+        kernel_name_(kernel_name) {}
+
+  module_handle compile(const std::vector<const gpu_image*>& images) {
+    module_handle module = nullptr;
+    if (images.size() == 1) {
+      require(
+          driver().cuModuleLoadDataEx(&module, images.front()->ptx, count_, options_.data(), values_.data()));
+      return module;
+    }
+    link_handle link = nullptr;
+    require(driver().cuLinkCreate(count_, options_.data(), values_.data(), &link));
+    const std::unique_ptr<opaque_link, status (*)(link_handle)> owner(link, driver().cuLinkDestroy);
+    for (const gpu_image* image : images)
+      require(driver().cuLinkAddData(link, jit_input::ptx, image->ptx, std::strlen(image->ptx) + 1,
+                                     "lanewise", 0, nullptr, nullptr));
+    void* binary = nullptr;
+    std::size_t bytes = 0;
+    require(driver().cuLinkComplete(link, &binary, &bytes));
+    require(driver().cuModuleLoadDataEx(&module, binary, 0, nullptr, nullptr));
+    return module;
+  }
+
+private:
+  void require(status result) const {
+    if (result == status::success) return;
+    throw sycl::exception(sycl::errc::build, "the NVIDIA driver could not compile kernel '" + kernel_name_ +
+                                                 "': " + describe(result) + "\n" + log_.data());
+  }
+
+  std::array<char, 4096> log_{};
+  unsigned count_;
+  std::array<jit_option, 3> options_ = {jit_option::error_log, jit_option::error_log_bytes,
+                                        jit_option::max_registers};
+  std::array<void*, 3> values_;
+  const std::string& kernel_name_;
+};
+
+void copy_initial_values(const gpu_image& image, module_handle module) {
+  for (std::size_t i = 0; i != image.variable_count; ++i) {
+    const detail::gpu_variable& variable = image.variables[i];
+    void* address = nullptr;
+    check(driver().cuModuleGetGlobal(&address, nullptr, module, variable.symbol), "find a private variable");
+    copy_and_wait({address, variable.value, variable.bytes});
+  }
+}
+
+} // namespace
+
+std::vector<const gpu_image*> linked_images(const gpu_image& first, const std::string& kernel_name) {
+  std::vector<const gpu_image*> images = {&first};
+  for (std::size_t next = 0; next != images.size(); ++next) {
+    for (std::size_t i = 0; i != images[next]->import_count; ++i) {
+      const detail::gpu_import& import = images[next]->imports[i];
+      if (import.image == nullptr)
+        throw sycl::exception(sycl::errc::build,
+                              "kernel '" + kernel_name + "' cannot be linked for the GPU: its file calls '" +
+                                  import.name +
+                                  "', which has no PTX; declare the definition SYCL_EXTERNAL and compile it "
+                                  "with -fsycl-targets=nvptx64-nvidia-cuda");
+      if (std::find(images.begin(), images.end(), import.image) == images.end())
+        images.push_back(import.image);
+    }
+  }
+  return images;
+}
+
+module_handle load_module(const std::vector<const gpu_image*>& images, unsigned register_limit,
+                          const std::string& kernel_name) {
+  module_handle module = jit_compiler(register_limit, kernel_name).compile(images);
+  copy_initial_values(*images.front(), module);
+  return module;
+}
+
+} // namespace lanewise::runtime::cuda

@@ -1,0 +1,21 @@
+// From a program's PTX to a module that the driver has compiled.
+#pragma once
+
+#include "runtime/cuda/driver.hpp"
+
+#include <lanewise/detail/kernel.hpp>
+
+#include <string>
+#include <vector>
+
+namespace lanewise::runtime::cuda {
+
+/// `first` and all that it imports. A function that is missing stops every kernel of the image from linking.
+std::vector<const detail::gpu_image*> linked_images(const detail::gpu_image& first,
+                                                    const std::string& kernel_name);
+
+/// Compiles and links what `linked_images` gave. A `register_limit` of 0 is none. Errors name the kernel.
+module_handle load_module(const std::vector<const detail::gpu_image*>& images, unsigned register_limit,
+                          const std::string& kernel_name);
+
+} // namespace lanewise::runtime::cuda
