@@ -151,6 +151,27 @@ TEST(Reduction, RefusesWhatItCannotDo) {
                                                    [](sycl::nd_item<1>, auto&) {}));
 }
 
+#if defined(LANEWISE_CHECK) && defined(LANEWISE_PLUGIN)
+TEST(Reduction, HidesNoFaultFromTheChecker) {
+  GTEST_FLAG_SET(death_test_style, "threadsafe");
+  const auto run = [](bool in_usm) {
+    sycl::queue queue;
+    static int on_host = 0;
+    int* const usm = sycl::malloc_shared<int>(2, queue);
+    queue
+        .parallel_for(4096, sycl::reduction(in_usm ? usm : &on_host, sycl::plus<>()),
+                      [=](sycl::id<1> i, auto& total) {
+                        if (in_usm && i[0] < 2) usm[1] = i;
+                        ++total;
+                      })
+        .wait();
+    std::exit(0);
+  };
+  EXPECT_EXIT(run(true), ::testing::ExitedWithCode(66), "global-race");
+  EXPECT_EXIT(run(false), ::testing::ExitedWithCode(66), "host-pointer");
+}
+#endif
+
 TEST(Span, ViewsArraysAndContainers) {
   int plain[4] = {1, 2, 3, 4};
   const std::array<int, 2> fixed = {5, 6};
