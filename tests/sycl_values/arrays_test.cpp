@@ -99,7 +99,7 @@ TEST(vec, convert_honours_each_rounding_mode) {
   EXPECT_EQ(in_each_mode<double>(sycl::ulong2(~std::uint64_t{0}, 1)),
             (numbers{0x1p64, 1, 0x1p64 - 2048, 1, 0x1p64, 1, 0x1p64 - 2048, 1}));
   EXPECT_EQ(in_each_mode<sycl::half>(sycl::double2(2049 + 1e-9, 0))[0], 2050);
-  EXPECT_EQ(elements(sycl::float2(1.9F, -1.9F).convert<int>()), (numbers{1, -1}));
+  EXPECT_EQ(elements(sycl::float3(1.9F, -1.9F, 2.5F).convert<int>()), (numbers{2, -2, 2}));
 }
 
 TEST(vec, as_load_and_store) {

@@ -39,7 +39,7 @@ template <typename To, sycl::rounding_mode Mode, typename From> To convert_round
   constexpr bool nearest = Mode == rounding_mode::automatic || Mode == rounding_mode::rte;
   if constexpr (is_sycl_float<From> && is_sycl_integer<To>) {
     const auto wide = static_cast<double>(value);
-    if (Mode == rounding_mode::rte) return static_cast<To>(__builtin_rint(wide));
+    if (nearest) return static_cast<To>(__builtin_rint(wide));
     if (Mode == rounding_mode::rtp) return static_cast<To>(__builtin_ceil(wide));
     if (Mode == rounding_mode::rtn) return static_cast<To>(__builtin_floor(wide));
     return static_cast<To>(value);
