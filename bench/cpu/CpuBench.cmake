@@ -11,6 +11,7 @@ if(NOT (avx2 AND LANEWISE_OPENBLAS AND LANEWISE_OPENBLAS_HEADERS) OR openmp_miss
   return()
 endif()
 
-lanewise_add_benchmark(cpu_bench CPU_ONLY SOURCES cpu/main.cpp cpu/floating_point.cpp cpu/integer.cpp
+lanewise_add_benchmark(cpu_bench CPU_ONLY SOURCES cpu/main.cpp cpu/attention.cpp cpu/floating_point.cpp
+  cpu/integer.cpp
   FLAGS -O3 -fopenmp -idirafter "${LANEWISE_OPENBLAS_HEADERS}" LIBRARIES "${LANEWISE_OPENBLAS}")
 lanewise_register_test(bench.baselines cpu "${CMAKE_CURRENT_BINARY_DIR}/bin/cpu_bench" --check-only)

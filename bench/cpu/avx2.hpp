@@ -14,6 +14,16 @@ baseline by_hand(void (*solve)(Operands), const Operands& p, const char* name = 
   return {name, [=] { solve(p); }};
 }
 
+/// Each baseline that writes much is timed both through the cache and, with `Streaming`, past it.
+template <bool Streaming> void store(void* to, __m256 values) {
+  Streaming ? _mm256_stream_ps(static_cast<float*>(to), values)
+            : _mm256_store_ps(static_cast<float*>(to), values);
+}
+
+template <typename Operands> baseline streaming(void (*solve)(Operands), const Operands& p) {
+  return by_hand(solve, p, "AVX2, non-temporal stores");
+}
+
 inline __m256i load_words(const void* from) { return _mm256_loadu_si256(static_cast<const __m256i*>(from)); }
 
 inline __m256 load_halves(const half_bits* from) {
@@ -31,6 +41,10 @@ inline float sum_of(__m256 v) {
   x += _mm_movehl_ps(x, x);
   return x[0] + x[1];
 }
+
+#ifdef __AVX512F__
+inline float sum_of(__m512 v) { return _mm512_reduce_add_ps(v); }
+#endif
 
 inline int sum_of(__m256i v) {
   __m128i x = _mm_add_epi32(_mm256_castsi256_si128(v), _mm256_extracti128_si256(v, 1));

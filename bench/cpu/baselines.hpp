@@ -1,5 +1,5 @@
-// The problems again, written by hand with AVX2 and OpenMP. Each is free to use a better algorithm for a CPU
-// than the kernel's, and its preparation is timed with it.
+// The problems again, written by hand with AVX2 and OpenMP, and with AVX-512 where arithmetic is the limit.
+// Each is free to use a better algorithm for a CPU than the kernel's, and its preparation is timed with it.
 #pragma once
 
 #include "../baseline.hpp"
@@ -20,9 +20,6 @@ baselines baselines_for(const operands::histogram& p);
 baselines baselines_for(const operands::prefix_sum& p);
 baselines baselines_for(const operands::compaction& p);
 baselines baselines_for(const operands::dot_products& p);
-
-/// The triad with stores that bypass the cache, and so spare the memory a read of what they overwrite.
-baseline streaming_triad(const operands::triad& p);
 
 /// Of OpenMP and OpenBLAS.
 void set_threads(int count);

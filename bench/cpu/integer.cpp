@@ -95,7 +95,7 @@ template <typename Term> std::uint32_t sum_over(std::size_t first, std::size_t e
   return sum_of(sums);
 }
 
-template <std::size_t Block> void prefix_sum(operands::prefix_sum p) {
+template <std::size_t Block, bool Streaming> void prefix_sum(operands::prefix_sum p) {
   const auto measure = [p](std::size_t first, std::size_t end) {
     return sum_over(first, end, [&](std::size_t i) { return load_words(p.in + i); });
   };
@@ -110,7 +110,7 @@ template <std::size_t Block> void prefix_sum(operands::prefix_sum p) {
                   x = _mm256_add_epi32(x, _mm256_slli_si256(x, 8));
                   const __m256i ends = _mm256_shuffle_epi32(x, 0xff);
                   x = _mm256_add_epi32(x, _mm256_permute2x128_si256(ends, ends, 0x08));
-                  _mm256_store_si256(reinterpret_cast<__m256i*>(out + i), _mm256_add_epi32(x, carry));
+                  store<Streaming>(out + i, _mm256_castsi256_ps(_mm256_add_epi32(x, carry)));
                   carry = _mm256_add_epi32(carry, _mm256_permutevar8x32_epi32(x, _mm256_set1_epi32(7)));
                 }
               });
@@ -188,16 +188,78 @@ template <__m256i Dot(const int*, const int*)> void dot_products(operands::dot_p
   }
 }
 
+#if defined(__AVX512F__) && defined(__AVX512VNNI__)
+#define LANEWISE_BENCH_AVX512
+
+/// A permutation looks each nibble's weight up, so only the vector needs reordering.
+void int4_gemv_by_table(operands::int4_gemv p) {
+  std::vector<float> ordered(p.columns);
+  for (int i = 0; i < p.columns; ++i)
+    ordered[(i / 128 * 128) + (i % 8 * 16) + (i / 8 % 16)] = _cvtsh_ss(p.in[i]);
+  const float* const x = ordered.data();
+#pragma omp parallel for schedule(static) firstprivate(p, x)
+  for (std::ptrdiff_t top = 0; top < p.rows; top += 4) {
+    const __m512 table = _mm512_setr_ps(-8, -7, -6, -5, -4, -3, -2, -1, 0, 1, 2, 3, 4, 5, 6, 7);
+    __m512 totals[4] = {};
+    for (int run = 0; run < p.columns; run += 128) {
+#pragma GCC unroll 4
+      for (int row = 0; row < 4; ++row) {
+        const std::size_t first = ((top + row) * p.columns) + run;
+        const __m512i words = _mm512_loadu_si512(p.weights + (first / 2));
+        __m512 sum = {};
+#pragma GCC unroll 8
+        for (int nibble = 0; nibble < 8; ++nibble)
+          sum += _mm512_permutexvar_ps(_mm512_srli_epi32(words, 4 * nibble), table) *
+                 _mm512_loadu_ps(x + run + (16 * nibble));
+        totals[row] += sum * _cvtsh_ss(p.scales[first / 128]);
+      }
+    }
+    for (int row = 0; row < 4; ++row) p.out[top + row] = to_half(sum_of(totals[row]));
+  }
+}
+
+/// Flipping a byte's top bit makes it unsigned and adds 128, which is taken out of each query's sums once.
+void dot_products_by_vnni(operands::dot_products p) {
+#pragma omp parallel for schedule(static) firstprivate(p)
+  for (std::ptrdiff_t query = 0; query < p.query_count; ++query) {
+    const __m512i top = _mm512_set1_epi8(-128);
+    const auto dot = [&](auto row_at) {
+      __m512i sums[4] = {};
+      for (std::ptrdiff_t i = 0; i < p.words; i += 64) {
+        for (std::ptrdiff_t j = 0; j < 4; ++j)
+          sums[j] = _mm512_dpbusd_epi32(sums[j], row_at(i + (16 * j)),
+                                        _mm512_load_si512(p.queries + (query * p.words) + i + (16 * j)));
+      }
+      return _mm512_reduce_add_epi32(
+          _mm512_add_epi32(_mm512_add_epi32(sums[0], sums[1]), _mm512_add_epi32(sums[2], sums[3])));
+    };
+    const int excess = dot([&](std::ptrdiff_t) { return top; });
+    for (std::ptrdiff_t row = 0; row < p.row_count; ++row) {
+      p.out[(query * p.row_count) + row] =
+          dot([&](std::ptrdiff_t i) { return _mm512_load_si512(p.rows + (row * p.words) + i) ^ top; }) -
+          excess;
+    }
+  }
+}
+#endif
+
 } // namespace
 
-baselines baselines_for(const operands::int4_gemv& p) { return {by_hand(int4_gemv, p)}; }
+baselines baselines_for(const operands::int4_gemv& p) {
+  return {by_hand(int4_gemv, p),
+#ifdef LANEWISE_BENCH_AVX512
+          by_hand(int4_gemv_by_table, p, "AVX-512")
+#endif
+  };
+}
 
 baselines baselines_for(const operands::histogram& p) {
   return {by_hand(histogram<1>, p, "scalar"), by_hand(histogram<4>, p, "scalar, four tables")};
 }
 
 baselines baselines_for(const operands::prefix_sum& p) {
-  return {by_hand(prefix_sum<1 << 15>, p), by_hand(prefix_sum<1 << 19>, p)};
+  return {by_hand(prefix_sum<1 << 15, false>, p), by_hand(prefix_sum<1 << 19, false>, p),
+          streaming(prefix_sum<1 << 15, true>, p)};
 }
 
 baselines baselines_for(const operands::compaction& p) {
@@ -205,7 +267,11 @@ baselines baselines_for(const operands::compaction& p) {
 }
 
 baselines baselines_for(const operands::dot_products& p) {
-  return {by_hand(dot_products<dot_by_widening>, p), by_hand(dot_products<dot_by_splitting>, p)};
+  return {by_hand(dot_products<dot_by_widening>, p), by_hand(dot_products<dot_by_splitting>, p),
+#ifdef LANEWISE_BENCH_AVX512
+          by_hand(dot_products_by_vnni, p, "AVX-512 VNNI")
+#endif
+  };
 }
 
 } // namespace lanewise::bench::avx2

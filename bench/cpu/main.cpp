@@ -11,27 +11,30 @@
 namespace lanewise::bench {
 namespace {
 
-constexpr int turns = 3;
-constexpr double turn_seconds = 0.1;
-/// Longer than OpenMP's threads spin after their last work, so that they take nothing from the next turn.
-constexpr std::chrono::milliseconds pause(220);
+constexpr int turns = 12;
+constexpr double turn_seconds = 0.04;
+/// Longer than a contender's threads spin after their last work, so that they take nothing from the next
+/// turn.
+constexpr std::chrono::milliseconds pause(10);
+constexpr std::chrono::milliseconds pause_after_openblas(220);
 
 class comparer {
 public:
   comparer(table& results, unsigned threads) : results_(results), threads_(threads) {}
 
-  void compare(const std::string& name, const problem& what, baselines contenders, bool counts_in_mean) {
+  void compare(const std::string& name, const problem& what, baselines contenders) {
+    const bool is_gemm = std::holds_alternative<operands::gemm>(what.operands);
     contenders.insert(contenders.begin(), {"Lanewise", [&] { what.submit().wait_and_throw(); }});
     row result{what.units};
     const auto is_right = [&](const baseline& one) { return solves(what, one.name, one.run); };
     if (std::all_of(contenders.begin(), contenders.end(), is_right)) {
       const std::vector<double> seconds =
-          results_.check_only() ? std::vector<double>(2, 1) : time(contenders);
+          results_.check_only() ? std::vector<double>(2, 1) : time(contenders, is_gemm);
       const auto best = std::min_element(seconds.begin() + 1, seconds.end());
       result = {what.units, what.work / seconds[0] / 1e9, what.work / *best / 1e9,
                 contenders[best - seconds.begin()].name};
     }
-    results_.add(name, result, counts_in_mean);
+    results_.add(name, result, !is_gemm);
   }
 
 private:
@@ -43,11 +46,10 @@ private:
   }
 
   /// Each contender's median time for a run.
-  std::vector<double> time(const baselines& contenders) const {
+  std::vector<double> time(const baselines& contenders, bool uses_openblas) const {
     std::vector<std::vector<double>> seconds(contenders.size());
     for (int turn = 0; turn < turns; ++turn) {
       for (std::size_t i = 0; i < contenders.size(); ++i) {
-        if (threads_ > 1) std::this_thread::sleep_for(pause);
         contenders[i].run();
         const double end = now() + turn_seconds;
         while (now() < end) {
@@ -55,6 +57,7 @@ private:
           contenders[i].run();
           seconds[i].push_back(now() - start);
         }
+        if (threads_ > 1) std::this_thread::sleep_for(i != 0 && uses_openblas ? pause_after_openblas : pause);
       }
     }
     std::vector<double> medians(seconds.size());
@@ -82,10 +85,8 @@ int main(int argc, char** argv) {
   for (const auto& [name, make] : problems::all) {
     if (!results.wants(name)) continue;
     const problem what = make(queue, results.check_only() ? scale::small : scale::cpu);
-    judge.compare(name, what, std::visit([](const auto& p) { return avx2::baselines_for(p); }, what.operands),
-                  !std::holds_alternative<operands::gemm>(what.operands));
-    if (const auto* const triad = std::get_if<operands::triad>(&what.operands))
-      judge.compare(name, what, {avx2::streaming_triad(*triad)}, false);
+    judge.compare(name, what,
+                  std::visit([](const auto& p) { return avx2::baselines_for(p); }, what.operands));
   }
   return results.finish();
 }
