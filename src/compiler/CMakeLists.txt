@@ -13,9 +13,17 @@ add_library(lanewise_plugin MODULE
   extract/Provenance.cpp
   extract/Reach.cpp
   host/Homes.cpp
+  host/Order.cpp
+  host/Overlaps.cpp
   host/Prefetch.cpp
+  host/Runs.cpp
   host/Shuffles.cpp
   host/SplitVectors.cpp
+  host/Steps.cpp
+  host/Stream.cpp
+  host/Unroll.cpp
+  host/VectorMath.cpp
+  host/WideRegisters.cpp
   host/Widen.cpp
   ptx/Entries.cpp
   ptx/HostRuntime.cpp

@@ -4,8 +4,14 @@
 #include "compiler/extract/ConstantKeys.h"
 #include "compiler/extract/Host.h"
 #include "compiler/host/Homes.h"
+#include "compiler/host/Order.h"
 #include "compiler/host/Prefetch.h"
 #include "compiler/host/SplitVectors.h"
+#include "compiler/host/Steps.h"
+#include "compiler/host/Stream.h"
+#include "compiler/host/Unroll.h"
+#include "compiler/host/VectorMath.h"
+#include "compiler/host/WideRegisters.h"
 #include "compiler/ptx/Libraries.h"
 #include "compiler/ptx/Passes.h"
 #include "compiler/ptx/Target.h"
@@ -221,12 +227,38 @@ void registerPasses(PassBuilder& Builder) {
     Passes.addPass(CheckAccessesPass());
   });
   Builder.registerOptimizerLastEPCallback(
-      [](ModulePassManager& Passes, OptimizationLevel Level, ThinOrFullLTOPhase) {
+      [](ModulePassManager& Passes, OptimizationLevel, ThinOrFullLTOPhase) {
         if (BuildChecked) Passes.addPass(FollowUndefinedPass());
-        if (BuildChecked || Level == OptimizationLevel::O0 || !TuneForCpu) return;
-        Passes.addPass(createModuleToFunctionPassAdaptor(HomeVectorsPass()));
-        Passes.addPass(createModuleToFunctionPassAdaptor(SplitVectorsPass()));
-        Passes.addPass(createModuleToFunctionPassAdaptor(PrefetchBlocksPass()));
+      });
+}
+
+void registerCpuTuning(PassBuilder& Builder) {
+  const auto IsWanted = [](OptimizationLevel Level) {
+    return TuneForCpu && !BuildChecked && Level != OptimizationLevel::O0;
+  };
+  Builder.registerPeepholeEPCallback([=](FunctionPassManager& Passes, OptimizationLevel Level) {
+    if (IsWanted(Level)) Passes.addPass(FoldLaneStepsPass());
+  });
+  Builder.registerOptimizerEarlyEPCallback(
+      [=](ModulePassManager& Passes, OptimizationLevel Level, ThinOrFullLTOPhase) {
+        if (!IsWanted(Level)) return;
+        Passes.addPass(UseWideRegistersPass());
+        Passes.addPass(OfferVectorMathPass());
+      });
+  Builder.registerVectorizerStartEPCallback([=](FunctionPassManager& Passes, OptimizationLevel Level) {
+    if (IsWanted(Level)) Passes.addPass(KeepLongLoopsRolledPass());
+  });
+  Builder.registerOptimizerLastEPCallback(
+      [=](ModulePassManager& Passes, OptimizationLevel Level, ThinOrFullLTOPhase) {
+        if (!IsWanted(Level)) return;
+        FunctionPassManager Last;
+        Last.addPass(HomeVectorsPass());
+        Last.addPass(SplitVectorsPass());
+        // Before prefetching, which must leave streamed lines alone.
+        Last.addPass(StreamStoresPass());
+        Last.addPass(PrefetchBlocksPass());
+        Last.addPass(KeepOrderPass());
+        Passes.addPass(createModuleToFunctionPassAdaptor(std::move(Last)));
       });
 }
 
@@ -234,6 +266,8 @@ void registerPasses(PassBuilder& Builder) {
 } // namespace lanewise
 
 extern "C" LANEWISE_API PassPluginLibraryInfo llvmGetPassPluginInfo() {
-  return {LLVM_PLUGIN_API_VERSION, "lanewise", LLVM_VERSION_STRING,
-          [](PassBuilder& Builder) { lanewise::registerPasses(Builder); }};
+  return {LLVM_PLUGIN_API_VERSION, "lanewise", LLVM_VERSION_STRING, [](PassBuilder& Builder) {
+            lanewise::registerPasses(Builder);
+            lanewise::registerCpuTuning(Builder);
+          }};
 }

@@ -98,6 +98,7 @@ TEST(native_dpas, integers) {
   check_with_every_integer<1, 16, precision::s4>();
   check_with_every_integer<5, 16, precision::u8>();
   check_with_every_integer<8, 8, precision::s8>();
+  check_native<8, 16, precision::s8>();
 }
 
 TEST(native_dpas, floats) {

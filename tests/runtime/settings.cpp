@@ -1,6 +1,8 @@
 // Environment variables and the limits that the system sets.
 #include "child_process.hpp"
 #include "runtime/core/device_filter.hpp"
+#include "runtime/cpu/caches.hpp"
+#include "runtime/cpu/store_policy.hpp"
 #include "runtime/cpu/thread_count.hpp"
 
 #include <sched.h>
@@ -66,16 +68,51 @@ TEST_F(Settings, ThreadsFollowTheAffinityMaskUnlessSet) {
   EXPECT_EXIT(on_one_core("5"), ExitedWithCode(0), "^5$");
 }
 
-std::optional<unsigned> quota_with(const std::map<std::string, std::string>& files) {
+using file_texts = std::map<std::string, std::string>;
+
+/// Calls `read` with the root of a file system that holds only `files`.
+template <typename Read> auto in_system_of(const file_texts& files, Read read) {
   std::string root = testing::TempDir() + "cgroup-XXXXXX";
   EXPECT_NE(mkdtemp(root.data()), nullptr);
   for (const auto& [name, text] : files) {
     std::filesystem::create_directories(std::filesystem::path(root + name).parent_path());
     std::ofstream(root + name) << text;
   }
-  const auto quota = cpu::cgroup_core_quota(root);
+  const auto result = read(root);
   std::filesystem::remove_all(root);
-  return quota;
+  return result;
+}
+
+std::optional<unsigned> quota_with(const file_texts& files) {
+  return in_system_of(files, cpu::cgroup_core_quota);
+}
+
+TEST(Caches, EachGroupOfCoresBringsItsOwn) {
+  const std::string third = "/sys/devices/system/cpu/cpu0/cache/index3/";
+  const file_texts eight_share = {{third + "size", "32768K\n"},
+                                  {third + "shared_cpu_map", "0000000f,0000000f\n"}};
+  const auto bytes_for = [](unsigned threads, const file_texts& files) {
+    return in_system_of(files, [=](const std::string& root) { return cpu::cache_bytes(threads, root); });
+  };
+  EXPECT_EQ(bytes_for(8, eight_share), 32U << 20);
+  EXPECT_EQ(bytes_for(9, eight_share), 64U << 20);
+  EXPECT_EQ(bytes_for(1, {}), 0U);
+}
+
+TEST_F(Settings, OutputIsStreamedOnlyAboveTheLimit) {
+  // The launch writes 2 MiB.
+  const auto print_choice = [](const char* limit) {
+    run({{"LANEWISE_STREAM_ABOVE", limit}}, [] {
+      sycl::queue();
+      cpu::store_policy stores(2048);
+      stores.decide(64, 64 * std::size_t{1024});
+      std::cerr << stores.streams();
+    });
+  };
+  EXPECT_EXIT(print_choice("1M"), ExitedWithCode(0), "^1$");
+  EXPECT_EXIT(print_choice("2M"), ExitedWithCode(0), "^0$");
+  EXPECT_EXIT(print_choice("never"), ExitedWithCode(0), "^0$");
+  EXPECT_EXIT(print_choice("12"), ExitedWithCode(1), "LANEWISE_STREAM_ABOVE=12 .*such as 64M, or never");
 }
 
 TEST(Cgroups, TheTightestQuotaCounts) {

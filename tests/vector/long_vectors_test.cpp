@@ -47,7 +47,10 @@ template <typename Program> void check(const Program& program) {
     memory tuned = random_lanes<word, 8 * length>();
     memory oracle = tuned;
     const auto first = random_bits() % length;
-    const auto second = random_bits() % (2 * std::size_t{length});
+    // In turn the same place, one that is likely to overlap, and one just clear of two blocks or not quite.
+    const std::size_t choices[] = {first, random_bits() % (2 * std::size_t{length}),
+                                   first + (2 * std::size_t{length}) - (random_bits() % 2)};
+    const std::size_t second = choices[round % 3];
     program(native_primitives{}, tuned.lane + first, tuned.lane + second, round % 4);
     program(portable_primitives{}, oracle.lane + first, oracle.lane + second, round % 4);
     expect_same(tuned, oracle, "memory afterwards");
@@ -61,6 +64,30 @@ TEST(LongVectors, LoadsComeBeforeWritesThatMayOverlap) {
     p.write(b, p.combine(early, early));
     a[length - 1] = 7;
     p.write(a + 1, p.combine(early, unused_yet));
+  });
+}
+
+TEST(LongVectors, StoresTakeTurnsOnlyWhereNothingOverlaps) {
+  check([](auto p, word* a, word* b, int count) {
+    const block above = p.read(a);
+    const block below = p.read(a + length);
+    p.write(b, p.combine(above, below));
+    p.write(b + ((count + 1) * length) - 1, p.combine(below, p.read(a + 1)));
+  });
+}
+
+TEST(LongVectors, UpdatesInPlace) {
+  check([](auto p, word* a, word* b, int /*count*/) {
+    const block old = p.read(a);
+    p.write(a, p.template read<region<10, 1, 12, 10>>(old.lane));
+    p.write(b, p.combine(p.read(b), old));
+  });
+}
+
+TEST(LongVectors, ColumnsBecomeRows) {
+  check([](auto p, word* a, word* b, int /*count*/) {
+    p.template write<line<128>>(b, p.template read<region<8, 1, 16, 8>>(p.template read<line<128>>(a).lane));
+    p.template write<line<64>>(a, p.template read<region<16, 1, 4, 16>>(p.template read<line<64>>(b).lane));
   });
 }
 

@@ -52,6 +52,26 @@ TEST(Serial, GatherAndScatter) {
   check_gather_and_scatter<float, std::uint32_t, 5>();
 }
 
+/// The offsets are a constant vector plus a scalar, which the plugin sees.
+template <typename Offset, int Step>
+__attribute__((noinline)) void check_constant_steps(const char* base, Offset first) {
+  const auto offsets = sequence<16>(first, static_cast<Offset>(Step));
+  const auto enabled = portable::broadcast<16>(std::uint16_t{1});
+  const lanes<float, 16> otherwise{};
+  expect_same(serial::gather(base, offsets, enabled, otherwise),
+              portable::gather(base, offsets, enabled, otherwise), __PRETTY_FUNCTION__);
+}
+
+TEST(Serial, GatherWithConstantSteps) {
+  auto memory = random_lanes<float, 256>();
+  for (int first = 0; first < 64; first += 4) {
+    check_constant_steps<std::uint32_t, 4>(bytes_of(memory), first);
+    check_constant_steps<std::uint64_t, 36>(bytes_of(memory), first);
+    check_constant_steps<std::int32_t, 12>(bytes_of(memory) + 64, -first);
+    check_constant_steps<std::uint32_t, -8>(bytes_of(memory), 128 + first);
+  }
+}
+
 TEST(Serial, GatherKeepsTheSignOfOffsets) {
   const auto memory = portable::iota<std::int32_t, 16>();
   const lanes<std::int32_t, 8> offsets{{-4, -32, 0, -8, 28, -12, 4, -16}};
@@ -63,6 +83,8 @@ TEST(Serial, GatherKeepsTheSignOfOffsets) {
 TEST(Serial, OffsetsThatWrapAreNoRun) {
   EXPECT_TRUE(serial::is_run<float>(sequence<8>(0U, 4U)));
   EXPECT_FALSE(serial::is_run<float>(sequence<8>(-16U, 4U)));
+  EXPECT_FALSE(serial::steps(sequence<8>(-32U, 4U)).wrap());
+  EXPECT_TRUE(serial::steps(sequence<8>(-28U, 4U)).wrap());
 }
 
 template <typename T, int N> void check_compress() {
@@ -77,10 +99,13 @@ template <typename T, int N> void check_compress() {
       if (enabled.lane[i] != 0) oracle.lane[next++] = values.lane[i];
     }
     expect_same(tuned, oracle, __PRETTY_FUNCTION__);
+    const auto otherwise = random_lanes<T, N>();
+    expect_same(serial::expand_load(bytes_of(tuned) + (margin * sizeof(T)), enabled, otherwise),
+                portable::blend(enabled, values, otherwise), __PRETTY_FUNCTION__);
   }
 }
 
-TEST(Serial, CompressStore) {
+TEST(Serial, CompressAndExpand) {
   check_compress<float, 8>();
   check_compress<float, 32>();
   check_compress<std::int32_t, 24>();

@@ -52,6 +52,7 @@ public:
   }
   friend constexpr bool operator!=(const Derived& lhs, const Derived& rhs) noexcept { return !(lhs == rhs); }
 
+// Integers pass by value. A reference would make a kernel capture a constant, and so read it at run time.
 #define LANEWISE_INDEX_OPERATOR(op)                                                                          \
   friend constexpr Derived operator op(const Derived& lhs, const Derived& rhs) noexcept {                    \
     Derived result = lhs;                                                                                    \
@@ -59,11 +60,11 @@ public:
     return result;                                                                                           \
   }                                                                                                          \
   template <typename T, if_integer<T> = 0>                                                                   \
-  friend constexpr Derived operator op(const Derived& lhs, const T& rhs) noexcept {                          \
+  friend constexpr Derived operator op(const Derived& lhs, T rhs) noexcept {                                 \
     return lhs op broadcast(static_cast<std::size_t>(rhs));                                                  \
   }                                                                                                          \
   template <typename T, if_integer<T> = 0>                                                                   \
-  friend constexpr Derived operator op(const T& lhs, const Derived& rhs) noexcept {                          \
+  friend constexpr Derived operator op(T lhs, const Derived& rhs) noexcept {                                 \
     return broadcast(static_cast<std::size_t>(lhs)) op rhs;                                                  \
   }
 #define LANEWISE_INDEX_ARITHMETIC(op)                                                                        \
@@ -72,7 +73,7 @@ public:
     return lhs = lhs op rhs;                                                                                 \
   }                                                                                                          \
   template <typename T, if_integer<T> = 0>                                                                   \
-  friend constexpr Derived& operator op## = (Derived & lhs, const T& rhs) noexcept {                         \
+  friend constexpr Derived& operator op## = (Derived & lhs, T rhs) noexcept {                                \
     return lhs = lhs op rhs;                                                                                 \
   }
   LANEWISE_INDEX_ARITHMETIC(+)

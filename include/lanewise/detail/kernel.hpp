@@ -116,6 +116,10 @@ struct cpu_cursor {
   std::size_t groups;
   /// Makes the loop of an nd_range kernel return when the running work-item does.
   bool interrupted;
+  /// Lets the loop write whole cache lines straight to memory.
+  bool streams = false;
+  /// What the loop wrote, or would have, that way. One that has no such stores leaves this alone.
+  std::size_t streamable_bytes = 0;
 };
 
 /// One per kernel, in static storage. A kernel's identity is the address of its descriptor.

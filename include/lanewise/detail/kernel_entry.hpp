@@ -147,6 +147,7 @@ class kernel_entry {
   }
 
   /// `__restrict` lets the closure stay in registers across the kernel's stores.
+  LANEWISE_ANNOTATE("lanewise.group_loop")
   static void run_groups(const void* __restrict closure, cpu_cursor& cursor) {
     const launch_shape shape = *cursor.item.launch;
     work_item item = cursor.item;

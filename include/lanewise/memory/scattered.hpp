@@ -72,6 +72,8 @@ LANEWISE_INLINE vector::lanes<T, N> gather_element(const place<Space>& where, co
   const auto target = resolve<T>(where, at, skip);
 #ifndef LANEWISE_PORTABLE
   if (!LANEWISE_ON_GPU) {
+    if (Space == space::usm && at.packed)
+      return vector::serial::expand_load(target.base, target.enabled, otherwise);
     return vector::serial::gather(
         target.base, target.offsets, target.enabled,
         Space == space::buffer ? vector::blend(at.enabled, vector::lanes<T, N>{}, otherwise) : otherwise);

@@ -41,16 +41,17 @@ struct tile {
   }
 };
 
-template <typename T, int Width, int Height>
-__attribute__((noinline)) vector::lanes<T, Width * Height> load_tile_at_edge(tile from) {
-  vector::lanes<T, Width * Height> result{};
-  for (int row = 0; row < Height; ++row) {
+/// Takes a `tile` field by field, which keeps those in registers where it is not called.
+template <int Width, typename T, int N>
+__attribute__((noinline)) void copy_tile_at_edge(char* base, std::uint32_t width, std::uint32_t height,
+                                                 std::uint32_t pitch, int x, int y, vector::lanes<T, N>& to) {
+  const tile from{base, width, height, pitch, x, y};
+  for (int row = 0; row < N / Width; ++row) {
     for (int column = 0; column < Width; ++column) {
-      if (!from.holds<T>(column, row)) continue;
-      result.lane[(row * Width) + column] = vector::read_element<T>(from.address<T>(column, row));
+      to.lane[(row * Width) + column] =
+          from.holds<T>(column, row) ? vector::read_element<T>(from.address<T>(column, row)) : T{};
     }
   }
-  return result;
 }
 
 template <int Width, typename T, int N>
@@ -75,14 +76,45 @@ LANEWISE_INLINE vector::lanes<T, Width * Height> load_tile(const tile& from) {
                              from.column_at(from.width / sizeof(T)));
     return result;
   }
-  if (!from.holds<T>(0, 0, Width, Height)) {
-    return vector::slice<Width * Height>(load_tile_at_edge<T, Width, Height>(from), 0);
+  // Both cases end in the same loads, so that those can be part of the instructions that use them.
+  const char* first = from.address<T>(0, 0);
+  std::size_t pitch = from.pitch;
+  vector::lanes<T, Width * Height> padded;
+  if (__builtin_expect(!from.holds<T>(0, 0, Width, Height), false)) {
+    copy_tile_at_edge<Width>(from.base, from.width, from.height, from.pitch, from.x, from.y, padded);
+    first = reinterpret_cast<const char*>(padded.lane);
+    pitch = Width * sizeof(T);
   }
   vector::lanes<T, Width * Height> result;
-  for (int row = 0; row < Height; ++row) {
-    vector::place(result, row * Width, vector::read_region<T, vector::line<Width>>(from.address<T>(0, row)));
-  }
+  for (int row = 0; row < Height; ++row)
+    vector::place(result, row * Width, vector::read_region<T, vector::line<Width>>(first + (row * pitch)));
   return result;
+}
+
+template <typename T, int Width, int Height>
+LANEWISE_INLINE vector::lanes<T, Width * Height> transpose(const vector::lanes<T, Width * Height>& rows) {
+  return vector::read_region<T, vector::region<Width, 1, Height, Width>>(rows.lane);
+}
+
+template <int Width, typename T, int N>
+__attribute__((noinline)) void copy_tile_columns(char* base, std::uint32_t width, std::uint32_t height,
+                                                 std::uint32_t pitch, int x, int y,
+                                                 vector::lanes<T, N>& __restrict to) {
+  to = transpose<T, Width, N / Width>(load_tile<T, Width, N / Width>({base, width, height, pitch, x, y}));
+}
+
+/// The elements column by column. That is hundreds of instructions on a CPU, so a kernel has one copy of
+/// them.
+template <typename T, int Width, int Height>
+LANEWISE_INLINE vector::lanes<T, Width * Height> load_tile_columns(const tile& from) {
+  if constexpr (Width > 1 && !check::enabled) {
+    if (!LANEWISE_ON_GPU) {
+      vector::lanes<T, Width * Height> result;
+      copy_tile_columns<Width>(from.base, from.width, from.height, from.pitch, from.x, from.y, result);
+      return vector::slice<Width * Height>(result, 0);
+    }
+  }
+  return transpose<T, Width, Height>(load_tile<T, Width, Height>(from));
 }
 
 template <int Width, typename T, int N>

@@ -12,6 +12,8 @@ inline constexpr llvm::StringLiteral Prefix = "lanewise.";
 inline constexpr llvm::StringLiteral Aspects = "lanewise.aspects";
 inline constexpr llvm::StringLiteral Esimd = "lanewise.esimd";
 inline constexpr llvm::StringLiteral External = "lanewise.external";
+/// On a kernel's `run_groups`. It stays there as a function attribute.
+inline constexpr llvm::StringLiteral GroupLoop = "lanewise.group_loop";
 inline constexpr llvm::StringLiteral GroupSize = "lanewise.group_size";
 /// A section's name instead, as clang drops an annotation from an `extern` declaration.
 inline constexpr llvm::StringLiteral Private = "lanewise.private";

@@ -148,8 +148,24 @@ private:
       P.Store->eraseFromParent();
       Reload->eraseFromParent();
     }
-    if (!carryRoundLoop(Chain.front(), *Chain.back().Reload))
+    const bool IsCarried = carryRoundLoop(Chain.front(), *Chain.back().Reload);
+    if (!reloadWhereUsed(*Chain.back().Reload) && !IsCarried)
       limitLife(Home, *Chain.front().Store, *Chain.back().Reload);
+  }
+
+  /// A value that left its block would be spilled to a second slot. Every write to the home dominates
+  /// `Result`, so the home still holds it wherever it is used. Returns whether any use was elsewhere.
+  static bool reloadWhereUsed(LoadInst& Result) {
+    bool Found = false;
+    for (Use& U : make_early_inc_range(Result.uses())) {
+      auto* const User = cast<Instruction>(U.getUser());
+      if (isa<PHINode>(User) || User->getParent() == Result.getParent()) continue;
+      Instruction* const Again = Result.clone();
+      Again->insertBefore(User->getIterator());
+      U.set(Again);
+      Found = true;
+    }
+    return Found;
   }
 
   /// If each iteration starts from where the last one ended, stores only before the loop and loads only

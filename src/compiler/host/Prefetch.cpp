@@ -4,9 +4,9 @@
 // this one's, so prefetches for those are spread evenly through the loop.
 #include "compiler/host/Prefetch.h"
 
+#include "compiler/host/Runs.h"
 #include "compiler/host/SplitVectors.h"
 
-#include <llvm/ADT/MapVector.h>
 #include <llvm/Analysis/LoopInfo.h>
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/Dominators.h>
@@ -19,20 +19,12 @@ using namespace llvm;
 namespace lanewise {
 namespace {
 
-constexpr std::int64_t LineBytes = 64;
 /// The processor's own prefetcher keeps up with shorter runs.
 constexpr std::int64_t ShortestRun = 256;
 /// A loop with fewer instructions for each line waits for memory whatever is done, and prefetches slow it.
 constexpr std::size_t LeastWorkPerLine = 10;
 /// Beyond this, what is fetched would push out what is in use.
 constexpr std::size_t MostLines = 256;
-
-/// The bytes that one iteration touches at constant offsets from one address.
-struct Run {
-  std::int64_t First = INT64_MAX;
-  std::int64_t End = INT64_MIN;
-  std::int64_t Touched = 0;
-};
 
 struct Line {
   Value* Base;
@@ -52,30 +44,12 @@ SmallVector<Instruction*> spineOf(const Loop& L, const LoopInfo& Loops, const Do
   return Spine;
 }
 
-/// A kernel's data is reached through pointers in its closure. The stack and SLM are not, and are in the
-/// cache.
-bool isKernelData(const Value* Address) {
-  SmallVector<const Value*> Objects;
-  getUnderlyingObjects(Address, Objects);
-  return all_of(Objects, IsaPred<LoadInst>);
-}
-
 SmallVector<Line> linesAhead(ArrayRef<Instruction*> Spine) {
-  MapVector<Value*, Run> Runs;
-  for (Instruction* I : Spine) {
-    Value* const Address = getLoadStorePointerOperand(I);
-    if (!Address || !isa<FixedVectorType>(getLoadStoreType(I))) continue;
-    std::int64_t Offset = 0;
-    Run& Known = Runs[GetPointerBaseWithConstantOffset(Address, Offset, I->getDataLayout())];
-    const std::int64_t Bytes = I->getDataLayout().getTypeStoreSize(getLoadStoreType(I));
-    Known = {std::min(Known.First, Offset), std::max(Known.End, Offset + Bytes), Known.Touched + Bytes};
-  }
   SmallVector<Line> Lines;
-  for (const auto& [Base, Known] : Runs) {
-    const std::int64_t Length = Known.End - Known.First;
-    if (Length < ShortestRun || Length > Known.Touched || !isKernelData(Base)) continue;
-    for (std::int64_t Offset = 0; Offset < Length; Offset += LineBytes)
-      Lines.push_back({Base, Known.End + Offset});
+  for (const Run& R : runsOfKernelData(Spine)) {
+    if (R.length() < ShortestRun || R.length() > R.Touched) continue;
+    for (std::int64_t Offset = 0; Offset < R.length(); Offset += LineBytes)
+      Lines.push_back({R.Base, R.End + Offset});
   }
   return Lines;
 }

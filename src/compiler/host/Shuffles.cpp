@@ -41,12 +41,65 @@ void poolConstants(Type* Element, MutableArrayRef<Lane> Lanes) {
     if (ValueOf(L)) L = {Pool, static_cast<unsigned>(Index)};
 }
 
+/// Most of x86's shuffles stay within blocks of this size.
+constexpr unsigned BlockBits = 128;
+
+Value* shuffleOnce(IRBuilder<>& Builder, Value* A, Value* B, ArrayRef<int> Mask) {
+  if (isa<Instruction>(A)) {
+    for (User* U : A->users()) {
+      auto* const Made = dyn_cast<ShuffleVectorInst>(U);
+      if (Made && Made->getOperand(0) == A && Made->getOperand(1) == B && Made->getShuffleMask() == Mask &&
+          Made->getParent() == Builder.GetInsertBlock() && Made->comesBefore(&*Builder.GetInsertPoint()))
+        return Made;
+    }
+  }
+  return Builder.CreateShuffleVector(A, B, Mask);
+}
+
+/// A column of a matrix, by the steps of a whole transposition. Those cost more than picking out one column,
+/// but the other columns repeat them. Null if the lanes are no column.
+Value* column(IRBuilder<>& Builder, ArrayRef<Lane> Lanes) {
+  const Lane Top = unjoined(Lanes.front());
+  if (!Top.Vector || Lanes.size() < 4 || !isPowerOf2_64(Lanes.size())) return nullptr;
+  SmallSetVector<Value*, 16> Distinct;
+  for (const Lane L : map_range(Lanes, unjoined))
+    if (!L.Vector || L.Index != Top.Index || L.Vector->getType() != Top.Vector->getType() ||
+        !Distinct.insert(L.Vector))
+      return nullptr;
+  const unsigned Width = lengthOf(Top.Vector->getType());
+  const unsigned Bits = Top.Vector->getType()->getScalarSizeInBits();
+  if (Width < 4 || !isPowerOf2_32(Width) || Bits < 8 || !isPowerOf2_32(Bits)) return nullptr;
+
+  // Each row holds `Held` lanes of the column, from `Position` on.
+  SmallVector<Value*, 16> Rows = Distinct.takeVector();
+  unsigned Held = 1;
+  unsigned Position = Top.Index;
+  for (; Rows.size() > 1 && Held < Width; Held *= 2) {
+    const unsigned Span = std::min(Width, std::max(BlockBits / Bits, 2 * Held));
+    const unsigned Half = Position % Span / (Span / 2) * (Span / 2);
+    SmallVector<int, 64> Mask;
+    for (unsigned Index = 0; Index < Width; ++Index) {
+      const unsigned Within = Index % Span;
+      Mask.push_back((Index - Within) + Half + (Within / (2 * Held) * Held) + (Within % Held) +
+                     (Within / Held % 2 * Width));
+    }
+    for (std::size_t Row = 0; Row < Rows.size(); Row += 2)
+      Rows[Row / 2] = shuffleOnce(Builder, Rows[Row], Rows[Row + 1], Mask);
+    Rows.truncate(Rows.size() / 2);
+    Position = (Position / Span * Span) + (Position % (Span / 2) * 2);
+  }
+  if (Held == Width) return Rows.size() == 1 ? Rows.front() : concatenateVectors(Builder, Rows);
+  return Builder.CreateShuffleVector(Rows.front(), createSequentialMask(Position, Held, 0));
+}
+
 } // namespace
 
 unsigned lengthOf(Type* T) {
   const auto* const Vector = dyn_cast<FixedVectorType>(T);
   return Vector ? Vector->getNumElements() : 0;
 }
+
+unsigned bitsOf(Type* T) { return lengthOf(T) * T->getScalarSizeInBits(); }
 
 Lane sourceOf(ShuffleVectorInst& Shuffle, unsigned Index) {
   const int Chosen = Shuffle.getMaskValue(Index);
@@ -55,7 +108,15 @@ Lane sourceOf(ShuffleVectorInst& Shuffle, unsigned Index) {
   return {Shuffle.getOperand(Chosen / Length), Chosen % Length};
 }
 
+Lane unjoined(Lane L) {
+  for (auto* Join = dyn_cast_or_null<ShuffleVectorInst>(L.Vector); Join && Join->isConcat();
+       Join = dyn_cast<ShuffleVectorInst>(L.Vector))
+    L = sourceOf(*Join, L.Index);
+  return L;
+}
+
 Value* assemble(IRBuilder<>& Builder, Type* Element, MutableArrayRef<Lane> Lanes) {
+  if (Value* Column = column(Builder, Lanes)) return Column;
   poolConstants(Element, Lanes);
   SmallSetVector<Value*, 8> Sources;
   for (const Lane& L : Lanes)

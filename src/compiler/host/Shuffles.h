@@ -11,10 +11,14 @@ struct Lane {
   unsigned Index;
 };
 
-/// 0 for anything but a vector of fixed length.
+/// Both are 0 for anything but a vector of fixed length.
 unsigned lengthOf(llvm::Type* T);
+unsigned bitsOf(llvm::Type* T);
 
 Lane sourceOf(llvm::ShuffleVectorInst& Shuffle, unsigned Index);
+
+/// Looks through the shuffles that only join two vectors.
+Lane unjoined(Lane L);
 
 /// Makes no instruction if the lanes are one whole vector, in order. `Lanes` is used up.
 llvm::Value* assemble(llvm::IRBuilder<>& Builder, llvm::Type* Element, llvm::MutableArrayRef<Lane> Lanes);

@@ -4,15 +4,19 @@
 // the next begins. Shuffles are never split: a request for lanes passes through them to their sources.
 //
 // Instructions only ever move later, and stay in their block. What is still owed is paid at the end of the
-// block, or before a write that might change what a delayed load reads.
+// block, or before an access that must not overtake a delayed load or store.
 #include "compiler/host/SplitVectors.h"
 
+#include "compiler/host/Order.h"
+#include "compiler/host/Overlaps.h"
+#include "compiler/host/Runs.h"
 #include "compiler/host/Shuffles.h"
 #include "compiler/host/Widen.h"
 
 #include <llvm/ADT/PostOrderIterator.h>
 #include <llvm/Analysis/AliasAnalysis.h>
 #include <llvm/Analysis/TargetTransformInfo.h>
+#include <llvm/Analysis/ValueTracking.h>
 #include <llvm/Analysis/VectorUtils.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
@@ -25,8 +29,8 @@ using namespace llvm;
 namespace lanewise {
 namespace {
 
-/// Two registers to a piece give the processor two independent chains to overlap.
-constexpr unsigned RegistersPerPiece = 2;
+/// The back end is left to order this many instructions as it likes.
+constexpr unsigned ShortestStretch = 16;
 /// Bounds the recursion from a piece to its operands.
 constexpr unsigned MostOwed = 512;
 
@@ -42,9 +46,21 @@ bool isElementwise(const Instruction& I) {
          (isa<InsertElementInst>(I) && isa<ConstantInt>(I.getOperand(2)));
 }
 
+Type* valuesOf(Instruction& I) { return isa<StoreInst>(I) ? getLoadStoreType(&I) : I.getType(); }
+
+/// Making it frees no register, as it comes from memory by itself. It waits until it is asked for.
+bool isBestMadeLate(const Instruction& I) {
+  if (isa<LoadInst, BitCastInst>(I)) return true;
+  const auto IsVariable = [](const Value* V) { return isa<Instruction>(V) && V->getType()->isVectorTy(); };
+  if (isa<StoreInst, PHINode>(I) || count_if(I.operand_values(), IsVariable) != 1) return false;
+  const auto& Source = *cast<Instruction>(*find_if(I.operand_values(), IsVariable));
+  return Source.getParent() == I.getParent() && isBestMadeLate(Source);
+}
+
 class Splitter {
 public:
-  Splitter(unsigned PieceBits, AAResults& Aliases) : PieceBits(PieceBits), Aliases(Aliases) {}
+  Splitter(unsigned PieceBits, AAResults& Aliases, const DisjointAccesses& Disjoint)
+      : PieceBits(PieceBits), Aliases(Aliases), Disjoint(Disjoint) {}
 
   void run(Function& F) {
     SmallVector<PHINode*> Phis;
@@ -56,7 +72,8 @@ public:
       }
     }
     for (PHINode* Phi : Phis) connect(*Phi);
-    for (Instruction* I : Replaced) I->replaceAllUsesWith(PoisonValue::get(I->getType()));
+    for (Instruction* I : Replaced)
+      if (!I->use_empty()) I->replaceAllUsesWith(PoisonValue::get(I->getType()));
     for (Instruction* I : Replaced) I->eraseFromParent();
     RecursivelyDeleteTriviallyDeadInstructionsPermissive(Created);
   }
@@ -107,23 +124,55 @@ private:
 
   void visit(Instruction& I) {
     const auto IsSplit = [&](Value* V) { return Split.count(V) != 0; };
+    if (auto* Store = dyn_cast<StoreInst>(&I); Store && Store->isSimple() && isLong(Store->getAccessType()))
+      return delayStore(*Store);
     unsigned Lanes = lanesFor(I);
     if (Lanes == 0 && isa<ShuffleVectorInst>(I) && any_of(I.operands(), IsSplit))
       Lanes = lengthOf(I.getType());
-    if (Lanes != 0) return delay(I, Lanes);
+    if (const auto* Load = dyn_cast<LoadInst>(&I);
+        Lanes == 0 && Load && Load->isSimple() && lanesFor(I.getType()) != UINT_MAX)
+      Lanes = lengthOf(I.getType());
+    if (Lanes != 0) {
+      if (mustWait(I)) settle();
+      return delay(I, Lanes);
+    }
     if (isa<PHINode>(I)) return;
+    if (auto* Marker = dyn_cast<LifetimeIntrinsic>(&I)) return visitLifetime(*Marker);
 
-    if (auto* Store = dyn_cast<StoreInst>(&I); Store && Store->isSimple() && isLong(Store->getAccessType()))
-      return splitStore(*Store);
     if (auto* Extract = dyn_cast<ExtractElementInst>(&I); Extract && IsSplit(Extract->getVectorOperand()))
       narrowExtract(*Extract);
     for (Use& Operand : I.operands())
       if (IsSplit(Operand)) Operand = whole(Operand);
-    if (I.isTerminator() || disturbsLoads(I)) settle();
+    if (I.isTerminator() || mustWait(I)) settle();
+  }
+
+  /// A slot's life can just as well end after the accesses that are owed to it.
+  void visitLifetime(LifetimeIntrinsic& Marker) {
+    const auto IsSameSlot = [&](Instruction* End) { return End->getOperand(0) == Marker.getOperand(0); };
+    if (Marker.getIntrinsicID() == Intrinsic::lifetime_end && mustWait(Marker))
+      LateEnds.push_back(&Marker);
+    else if (any_of(LateEnds, IsSameSlot) || mustWait(Marker))
+      settle();
+  }
+
+  void delayStore(StoreInst& Store) {
+    Value* const Values = Store.getValueOperand();
+    const auto Known = Split.find(Values);
+    // Whole lines, as a store that bypasses the cache needs.
+    const unsigned Lanes = std::max<unsigned>(lanesFor(Values->getType()),
+                                              8 * LineBytes / Values->getType()->getScalarSizeInBits());
+    if (mustWait(Store)) {
+      // Making the values may take all the loads that stood in the way, and leave the rest delayed.
+      if (Known != Split.end())
+        for (unsigned Index = 0; Index < Known->second.Made.size(); ++Index)
+          piece(*cast<Instruction>(Values), Index);
+      if (mustWait(Store)) settle();
+    }
+    delay(Store, Lanes);
   }
 
   void delay(Instruction& I, unsigned Lanes) {
-    Split[&I] = {Lanes, SmallVector<Value*>(divideCeil(lengthOf(I.getType()), Lanes))};
+    Split[&I] = {Lanes, SmallVector<Value*>(divideCeil(lengthOf(valuesOf(I)), Lanes))};
     Replaced.push_back(&I);
     const auto Escapes = [&](User* U) {
       return isa<PHINode>(U) || cast<Instruction>(U)->getParent() != I.getParent();
@@ -132,49 +181,57 @@ private:
       for (unsigned Index = 0; Index < Split[&I].Made.size(); ++Index) piece(I, Index);
     } else if (!isa<ShuffleVectorInst>(I) || any_of(I.users(), Escapes)) {
       Owed.push_back(&I);
-      if (auto* Load = dyn_cast<LoadInst>(&I)) OwedLoads.push_back(Load);
+      if (isa<LoadInst, StoreInst>(I)) OwedAccesses.push_back(&I);
+      // A gather's elements would each hold a register while they waited.
+      if (isa<InsertElementInst>(I) && isa<LoadInst>(I.getOperand(1)))
+        piece(I, cast<ConstantInt>(I.getOperand(2))->getLimitedValue(lengthOf(I.getType()) - 1) / Lanes);
       if (Owed.size() == MostOwed) settle();
     }
   }
 
-  bool disturbsLoads(Instruction& I) {
-    if (!I.mayWriteToMemory()) return false;
-    erase_if(OwedLoads, [&](LoadInst* Load) { return !is_contained(Split[Load].Made, nullptr); });
-    return any_of(OwedLoads, [&](LoadInst* Load) {
-      return isModSet(Aliases.getModRefInfo(&I, MemoryLocation::get(Load)));
+  /// Whether a delayed access has to happen before `I` does.
+  bool mustWait(Instruction& I) {
+    if (!I.mayReadOrWriteMemory() && !I.mayHaveSideEffects()) return false;
+    erase_if(OwedAccesses, [&](Instruction* Access) { return !is_contained(Split[Access].Made, nullptr); });
+    return any_of(OwedAccesses, [&](Instruction* Access) {
+      if (Disjoint.contains(Access, &I) || updatesInPlace(I, *Access)) return false;
+      if (isa<LoadInst>(Access))
+        return I.mayWriteToMemory() && isModSet(Aliases.getModRefInfo(&I, MemoryLocation::get(Access)));
+      return !isGuaranteedToTransferExecutionToSuccessor(&I) ||
+             isModOrRefSet(Aliases.getModRefInfo(&I, MemoryLocation::get(Access)));
     });
   }
 
+  /// Each piece of such a store need wait only for the same lanes of the load.
+  bool updatesInPlace(Instruction& I, Instruction& Load) const {
+    const auto* const Store = dyn_cast<StoreInst>(&I);
+    return Store && Store->isSimple() && isLong(Load.getType()) && Store->getAccessType() == Load.getType() &&
+           Store->getPointerOperand() == getLoadStorePointerOperand(&Load);
+  }
+
   /// Makes all that is owed. The values advance side by side, as those in the same lanes tend to share
-  /// operands, and the latest goes first, as it asks for the others when it needs them.
+  /// operands, and in the source's order, which tends to keep few of them alive.
   void settle() {
     std::size_t Steps = 0;
     for (Instruction* I : Owed) Steps = std::max(Steps, Split[I].Made.size());
-    for (std::size_t Step = 0; Step < Steps; ++Step)
-      for (Instruction* I : reverse(Owed)) piece(*I, Step * Split[I].Made.size() / Steps);
-    Owed.clear();
-    OwedLoads.clear();
-  }
-
-  void splitStore(StoreInst& Store) {
-    Value* const Values = Store.getValueOperand();
-    const unsigned Length = lengthOf(Values->getType());
-    const auto Known = Split.find(Values);
-    const unsigned Lanes = Known != Split.end() ? Known->second.Lanes : lanesFor(Values->getType());
-    const auto PieceAt = [&](unsigned First) {
-      return slice(Values, First, std::min(Lanes, Length - First));
+    const auto Advance = [&](auto&& Values) {
+      std::size_t Scheduled = Created.size();
+      for (std::size_t Step = 0; Step < Steps; ++Step) {
+        if (Created.size() - Scheduled >= ShortestStretch) {
+          keepOrderAt(*Position);
+          Scheduled = Created.size();
+        }
+        // A piece that spans several steps waits for the last of them.
+        for (Instruction* I : Values)
+          if (const std::size_t Done = (Step + 1) * Split[I].Made.size() / Steps) piece(*I, Done - 1);
+      }
     };
-    if (disturbsLoads(Store)) {
-      for (unsigned First = 0; First < Length; First += Lanes) PieceAt(First);
-      if (disturbsLoads(Store)) settle();
-    }
-    for (unsigned First = 0; First < Length; First += Lanes) {
-      Value* const Part = PieceAt(First);
-      auto* const Copy = cast<StoreInst>(Store.clone());
-      Copy->setOperand(0, Part);
-      insertAccess(*Copy, StoreInst::getPointerOperandIndex(), First);
-    }
-    Replaced.push_back(&Store);
+    Advance(to_vector(make_filter_range(Owed, [&](Instruction* I) { return !isBestMadeLate(*I); })));
+    Advance(reverse(Owed));
+    Owed.clear();
+    OwedAccesses.clear();
+    Extended.clear();
+    for (Instruction* End : std::exchange(LateEnds, {})) End->moveBefore(Position->getIterator());
   }
 
   void narrowExtract(ExtractElementInst& Extract) {
@@ -229,12 +286,37 @@ private:
       const unsigned Lanes = Known->second.Lanes;
       if (First % Lanes == 0 && Count == Lanes) return piece(*cast<Instruction>(V), First / Lanes);
     }
+    return join(V->getType()->getScalarType(), find(V, First, Count));
+  }
+
+  SmallVector<Lane, 64> find(Value* V, unsigned First, unsigned Count) {
     SmallVector<Lane, 64> Lanes;
     for (unsigned Index = First; Index < First + Count; ++Index) Lanes.push_back(find(V, Index));
+    return Lanes;
+  }
+
+  Value* join(Type* Element, SmallVector<Lane, 64> Lanes) {
     IRBuilder<> Builder(Position);
-    Value* const Result = assemble(Builder, V->getType()->getScalarType(), Lanes);
+    Value* const Result = assemble(Builder, Element, Lanes);
     if (isa<Instruction>(Result)) Created.emplace_back(Result);
     return Result;
+  }
+
+  /// Halves that are taken apart into even and odd ones are extended first, as x86 has few shuffles of 16-bit
+  /// lanes and extends them as it loads. Null for any others.
+  Value* extendAlternate(FPExtInst& Extend, unsigned First, unsigned Count) {
+    Type* const Wide = Extend.getType()->getScalarType();
+    if (!Wide->isFloatTy() || Count < 2) return nullptr;
+    SmallVector<Lane, 64> Lanes = find(Extend.getOperand(0), First, Count);
+    if (!Lanes[0].Vector || Lanes[1].Vector != Lanes[0].Vector || Lanes[1].Index != Lanes[0].Index + 2)
+      return nullptr;
+    for (Lane& L : Lanes) {
+      if (!L.Vector) continue;
+      Value*& Known = Extended[L.Vector];
+      if (!Known) Known = insert(new FPExtInst(L.Vector, L.Vector->getType()->getWithNewType(Wide)));
+      L.Vector = Known;
+    }
+    return join(Wide, Lanes);
   }
 
   Value* whole(Value* V) { return slice(V, 0, lengthOf(V->getType())); }
@@ -243,11 +325,25 @@ private:
     Pieces& Parts = Split[&I];
     if (Parts.Made[Index]) return Parts.Made[Index];
     const unsigned First = Index * Parts.Lanes;
-    const unsigned Count = std::min(Parts.Lanes, lengthOf(I.getType()) - First);
+    const unsigned Count = std::min(Parts.Lanes, lengthOf(valuesOf(I)) - First);
     return Parts.Made[Index] = isa<ShuffleVectorInst>(I) ? slice(&I, First, Count) : make(I, First, Count);
   }
 
+  Value* makeStore(StoreInst& Store, unsigned First, unsigned Count) {
+    for (Instruction* Load : OwedAccesses) {
+      if (!updatesInPlace(Store, *Load) || !Load->comesBefore(&Store)) continue;
+      for (unsigned Index = First; Index < First + Count; ++Index) piece(*Load, Index / Split[Load].Lanes);
+    }
+    Value* const Part = slice(Store.getValueOperand(), First, Count);
+    Instruction* const Copy = Store.clone();
+    Copy->setOperand(0, Part);
+    return insertAccess(*Copy, StoreInst::getPointerOperandIndex(), First);
+  }
+
   Value* make(Instruction& I, unsigned First, unsigned Count) {
+    if (auto* Store = dyn_cast<StoreInst>(&I)) return makeStore(*Store, First, Count);
+    if (auto* Extend = dyn_cast<FPExtInst>(&I))
+      if (Value* Made = extendAlternate(*Extend, First, Count)) return Made;
     auto* const PartType = FixedVectorType::get(I.getType()->getScalarType(), Count);
     if (isa<PHINode>(I)) return insert(PHINode::Create(PartType, I.getNumOperands()));
 
@@ -295,12 +391,15 @@ private:
 
   unsigned PieceBits;
   AAResults& Aliases;
+  const DisjointAccesses& Disjoint;
   /// New instructions go before this one.
   Instruction* Position = nullptr;
   /// Its entries must stay put while others are added.
   std::map<Value*, Pieces> Split;
   SmallVector<Instruction*> Owed;
-  SmallVector<LoadInst*> OwedLoads;
+  SmallVector<Instruction*> OwedAccesses;
+  DenseMap<Value*, Value*> Extended;
+  SmallVector<Instruction*> LateEnds;
   SmallVector<Instruction*> Replaced;
   SmallVector<WeakTrackingVH> Created;
 };
@@ -324,10 +423,7 @@ PreservedAnalyses SplitVectorsPass::run(Function& F, FunctionAnalysisManager& An
                                     .getRegisterBitWidth(TargetTransformInfo::RGK_FixedWidthVector)
                                     .getFixedValue();
   if (RegisterBits < 128) return PreservedAnalyses::all();
-  const unsigned PieceBits = RegistersPerPiece * RegisterBits;
-  const auto IsLong = [&](Instruction& I) {
-    return lengthOf(I.getType()) * I.getType()->getScalarSizeInBits() > PieceBits;
-  };
+  const auto IsLong = [&](Instruction& I) { return bitsOf(I.getType()) > 2 * RegisterBits; };
   // There is no place in its own block to cut up the result of an invoke.
   const auto IsLongInvoke = [&](Instruction& I) { return I.isTerminator() && IsLong(I); };
   if (none_of(instructions(F), IsLong) || any_of(instructions(F), IsLongInvoke))
@@ -335,8 +431,9 @@ PreservedAnalyses SplitVectorsPass::run(Function& F, FunctionAnalysisManager& An
   if (removeUnreachableBlocks(F)) Analyses.invalidate(F, PreservedAnalyses::none());
   F.addFnAttr(HasLongVectors);
   alignStack(F, Align(RegisterBits / 8));
-  extendBeforeUnpacking(F, PieceBits);
-  Splitter(PieceBits, Analyses.getResult<AAManager>(F)).run(F);
+  extendBeforeUnpacking(F, 2 * RegisterBits);
+  const DisjointAccesses Disjoint = testForOverlaps(F, 4 * RegisterBits, Analyses);
+  Splitter(RegisterBits, Analyses.getResult<AAManager>(F), Disjoint).run(F);
   return PreservedAnalyses::none();
 }
 

@@ -60,7 +60,7 @@ void extendBeforeUnpacking(Function& F, unsigned LeastBits) {
     DenseMap<Type*, Extender> ByType;
     for (Instruction& I : make_early_inc_range(Block)) {
       Type* const Wide = I.getType();
-      if (!isa<ZExtInst>(I) || lengthOf(Wide) * Wide->getScalarSizeInBits() < LeastBits) continue;
+      if (!isa<ZExtInst>(I) || bitsOf(Wide) < LeastBits) continue;
       Value* const Field = I.getOperand(0);
       if (!isField(Field)) continue;
       I.replaceAllUsesWith(ByType.try_emplace(Wide, Wide).first->second.extend(Field, I));

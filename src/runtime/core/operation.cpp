@@ -120,7 +120,8 @@ private:
 
 class cpu_command final : public working_command, cpu::job {
 public:
-  cpu_command(operation what, std::size_t units) : working_command(std::move(what)), job(units) {}
+  cpu_command(operation what, std::size_t units)
+      : working_command(std::move(what)), job(units), stores_(units) {}
 
 private:
   struct alignas(detail::reduction_plan::alignment) workspace_block {
@@ -145,7 +146,7 @@ private:
     if (kernel != nullptr && active_checker() != nullptr)
       active_checker()->run(kernel->launch, id(), place.stack_bytes());
     else if (kernel != nullptr)
-      place.run(kernel->launch, first, last);
+      place.run(kernel->launch, first, last, stores_);
     else
       memory_pieces(std::get<memory_work>(what_.work)).run(first, last);
   }
@@ -162,6 +163,7 @@ private:
   }
 
   std::vector<workspace_block> workspace_;
+  cpu::store_policy stores_;
 };
 
 /// A host task, or with `gpu` a copy that blocks.

@@ -1,7 +1,9 @@
 #include "runtime/cpu/cpu_device.hpp"
 
 #include "runtime/core/environment.hpp"
+#include "runtime/cpu/caches.hpp"
 #include "runtime/cpu/executor.hpp"
+#include "runtime/cpu/store_policy.hpp"
 #include "runtime/cpu/thread_count.hpp"
 #include "runtime/cpu/worker_pool.hpp"
 
@@ -62,7 +64,8 @@ public:
     description_.driver_version = LANEWISE_VERSION;
     description_.compute_units = choose_thread_count();
     description_.memory_bytes = static_cast<std::uint64_t>(sysconf(_SC_PHYS_PAGES)) * sysconf(_SC_PAGESIZE);
-    description_.cache_bytes = std::max({0L, sysconf(_SC_LEVEL2_CACHE_SIZE), sysconf(_SC_LEVEL3_CACHE_SIZE)});
+    description_.cache_bytes = cache_bytes(description_.compute_units);
+    store_policy::configure(description_.cache_bytes);
     description_.max_group_size = max_group_size;
     description_.sub_group_sizes = {8, 16, 32};
     worker_pool::create(description_.compute_units, choose_stack_bytes());

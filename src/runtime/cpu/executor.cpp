@@ -34,7 +34,17 @@ thread_local executor* executor::current_ = nullptr;
 
 // Running groups.
 
-void executor::run(const kernel_launch& launch, std::size_t first, std::size_t last) {
+void executor::run(const kernel_launch& launch, std::size_t first, std::size_t last, store_policy& stores) {
+  if (!stores.is_decided()) {
+    const std::size_t sampled = store_policy::sample_length(last - first);
+    run_groups(launch, first, first + sampled, false);
+    stores.decide(sampled, streamable_bytes_);
+    first += sampled;
+  }
+  if (first < last) run_groups(launch, first, last, stores.streams());
+}
+
+void executor::run_groups(const kernel_launch& launch, std::size_t first, std::size_t last, bool streams) {
   watch_for_stack_overflow();
   if (slm_ == nullptr) map_slm();
   if (!leader_) {
@@ -52,10 +62,13 @@ void executor::run(const kernel_launch& launch, std::size_t first, std::size_t l
   first_group_ = first;
   last_group_ = last;
   group_size_ = launch.shape.group_size[0] * launch.shape.group_size[1] * launch.shape.group_size[2];
+  streams_ = streams;
+  streamable_bytes_ = 0;
   running_ = leader_.get();
   current_ = this;
   thread_.switch_to(leader_->context);
   current_ = nullptr;
+  if (streams) store_policy::fence();
   if (!failure_) return;
 
   // The fibers stopped part of the way through the kernel, and cannot be used again.
@@ -115,7 +128,9 @@ void executor::lead() {
 
 void executor::call_kernel(strand& self) noexcept {
   try {
+    self.cursor.streams = streams_;
     launch_->kernel->run_groups(launch_->closure, self.cursor);
+    streamable_bytes_ += self.cursor.streamable_bytes;
     return;
   } catch (const std::exception& error) {
     failure_ = std::string("it threw an exception: ") + error.what();

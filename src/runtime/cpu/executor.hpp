@@ -7,6 +7,7 @@
 
 #include "runtime/core/backend.hpp"
 #include "runtime/cpu/fiber.hpp"
+#include "runtime/cpu/store_policy.hpp"
 
 #include <array>
 #include <cstdint>
@@ -27,7 +28,7 @@ public:
   executor(std::uint32_t id, std::size_t stack_bytes) : id_(id), stack_bytes_(stack_bytes) {}
 
   /// Runs the groups with linear ids from `first` to before `last`. Throws if the kernel fails.
-  void run(const kernel_launch& launch, std::size_t first, std::size_t last);
+  void run(const kernel_launch& launch, std::size_t first, std::size_t last, store_policy& stores);
 
   /// Null outside a kernel.
   static executor* current() noexcept { return current_; }
@@ -93,6 +94,7 @@ private:
     std::uint32_t consumers = 0;
   };
 
+  void run_groups(const kernel_launch& launch, std::size_t first, std::size_t last, bool streams);
   void map_slm();
   void lead();
   void call_kernel(strand& self) noexcept;
@@ -127,6 +129,8 @@ private:
   std::size_t first_group_ = 0;
   std::size_t last_group_ = 0;
   std::uint32_t group_size_ = 0;
+  bool streams_ = false;
+  std::size_t streamable_bytes_ = 0;
   std::optional<std::string> failure_;
 
   fiber thread_;

@@ -24,8 +24,8 @@ template <typename T, int N> LANEWISE_INLINE lanes<T, N> rsqrt(const lanes<T, N>
   return 1 / sqrt(x);
 }
 
-/// Exact. This is long division, in digits short enough for each quotient to be a whole float.
-template <typename T, int N> lanes<T, N> fmod(const lanes<T, N>& x, const lanes<T, N>& y) {
+/// The digits are short enough for each quotient to be a whole float.
+template <typename T, int N> lanes<T, N> long_division_rest(const lanes<T, N>& x, const lanes<T, N>& y) {
   constexpr auto radix = static_cast<T>(std::uint64_t{1} << (std::numeric_limits<T>::digits - 2));
   const auto defined = (abs(x) < infinity<T>)&(abs(y) > 0);
   const auto divisor = where(defined, abs(y), vector::broadcast<N>(T{1}));
@@ -38,6 +38,12 @@ template <typename T, int N> lanes<T, N> fmod(const lanes<T, N>& x, const lanes<
     rest = where(rest >= step, where(reduced < 0, reduced + step, reduced), rest);
   }
   return where(defined, times_sign(rest, x), vector::broadcast<N>(not_a_number<T>));
+}
+
+/// Exact.
+template <typename T, int N> LANEWISE_INLINE lanes<T, N> fmod(const lanes<T, N>& x, const lanes<T, N>& y) {
+  return evaluate<0>(
+      [](const auto& a, const auto& b) LANEWISE_INLINE_LAMBDA { return long_division_rest(a, b); }, x, y);
 }
 
 } // namespace lanewise::vector::math

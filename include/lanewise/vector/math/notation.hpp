@@ -104,13 +104,13 @@ LANEWISE_INLINE lanes<T, N> times_sign(const lanes<T, N>& x, const lanes<T, N>& 
 /// Added to a small whole number, this leaves it in the low bits of the float, in two's complement.
 inline constexpr float integer_shift = 0x1.8p23F;
 
-/// Applies a long elementwise `formula`. One operation at a time on a long vector would send every
-/// intermediate value through memory, so a CPU takes a few registers' worth through all of it at once.
-template <typename Formula, typename... T, int N>
+/// Applies an elementwise `formula`, on a CPU a few registers' worth at a time if there are more than `Most`
+/// lanes. Up to the default, the plugin does that better, but only for a formula without branches.
+template <int Most = 256, typename Formula, typename... T, int N>
 LANEWISE_INLINE auto evaluate(Formula formula, const lanes<T, N>&... operands) {
 #ifndef LANEWISE_PORTABLE
   constexpr int chunk = 16;
-  if constexpr (N > chunk) {
+  if constexpr (N > chunk && (N > Most || (native::is_long<T, N> || ...))) {
 #ifdef LANEWISE_GPU
     if (LANEWISE_ON_GPU) return formula(operands...);
 #endif

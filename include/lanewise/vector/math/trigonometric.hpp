@@ -56,12 +56,15 @@ template <int N> LANEWISE_INLINE lanes<float, N> shifted_sin(const lanes<float, 
 
 /// Within 3 ULP, for angles of any size.
 template <int N> LANEWISE_INLINE lanes<float, N> sin(const lanes<float, N>& x) {
-  return times_sign(shifted_sin(abs(x), 0), x);
+  return evaluate<0>([](const auto& angle)
+                         LANEWISE_INLINE_LAMBDA { return times_sign(shifted_sin(abs(angle), 0), angle); },
+                     x);
 }
 
 /// Within 3 ULP, for angles of any size.
 template <int N> LANEWISE_INLINE lanes<float, N> cos(const lanes<float, N>& x) {
-  return shifted_sin(abs(x), 0.5F);
+  return evaluate<0>([](const auto& angle) LANEWISE_INLINE_LAMBDA { return shifted_sin(abs(angle), 0.5F); },
+                     x);
 }
 
 /// (atan(t) - t) / t^3 for t up to 1, given t^2.

@@ -8,6 +8,10 @@
 #include <lanewise/vector/native/dot.hpp>
 #include <lanewise/vector/portable/dpas.hpp>
 
+#ifdef LANEWISE_VNNI
+#include <lanewise/vector/native/x86/dpas.hpp>
+#endif
+
 #include <utility>
 
 namespace lanewise::vector::native {
@@ -24,9 +28,6 @@ LANEWISE_INLINE auto b_terms(const vec<std::uint32_t, N>& words, int index) {
     constexpr int spare = 16 - bit_width(Format);
     const pairs at_top = __builtin_bit_cast(pairs, words) << (spare - (index * bit_width(Format)));
     return __builtin_bit_cast(vec<std::int32_t, N>, at_top >> spare);
-  } else if constexpr (Format == precision::f16) {
-    const auto halves = __builtin_convertvector(words >> (16 * index), vec<std::uint16_t, N>);
-    return __builtin_convertvector(__builtin_bit_cast(vec<f16, N>, halves), floats);
   } else if constexpr (Format == precision::bf16) {
     return __builtin_bit_cast(floats, index == 0 ? words << 16 : words & 0xffff0000U);
   } else {
@@ -55,8 +56,6 @@ LANEWISE_INLINE auto a_terms(const std::uint32_t* row, std::integer_sequence<int
     const slots to_top = {(16 - width - (paired_depth(Shape::b_format, Slot) % per_byte * width))...};
     return __builtin_bit_cast(vec<std::int32_t, depth / 2>,
                               (__builtin_convertvector(holders, slots) << to_top) >> (16 - width));
-  } else if constexpr (format == precision::f16) {
-    return __builtin_convertvector(load<f16, depth>(row), vec<float, depth>);
   } else if constexpr (format == precision::bf16) {
     return b_terms<format, depth>(__builtin_convertvector(load<bf16, depth>(row), vec<std::uint32_t, depth>),
                                   0);
@@ -127,6 +126,52 @@ __attribute__((noinline)) static void multiply_terms(T* __restrict c, const T* b
   multiply_rows<Rows, Columns, Steps, 0>(c, b, a);
 }
 
+/// B's halves, row by row. This is one shuffle, so that it cancels against the one that packed them.
+template <int Columns, int... Lane>
+LANEWISE_INLINE auto unpacked_halves(const void* words, std::integer_sequence<int, Lane...> /*unused*/) {
+  const auto pairs = load<f16, sizeof...(Lane)>(words);
+  return __builtin_shufflevector(
+      pairs, pairs, ((Lane / (2 * Columns) * 2 * Columns) + (Lane % Columns * 2) + (Lane / Columns % 2))...);
+}
+
+template <typename Shape>
+inline constexpr int steps_of = Shape::b_words / Shape::columns * terms_per_word(Shape::b_format);
+
+template <typename Shape> LANEWISE_INLINE auto widen_b(const typename Shape::b_lanes& b) {
+  using T = typename Shape::sum;
+  constexpr int columns = Shape::columns;
+  constexpr int length = steps_of<Shape> * columns;
+  if constexpr (Shape::b_format == precision::f16) {
+    return __builtin_convertvector(
+        unpacked_halves<columns>(b.lane, std::make_integer_sequence<int, length>{}), vec<T, length>);
+  } else {
+    constexpr int per_word = terms_per_word(Shape::b_format);
+    T terms[steps_of<Shape>][columns];
+#pragma clang loop unroll(full)
+    for (int step = 0; step < steps_of<Shape>; ++step) {
+      const auto words = load<std::uint32_t, columns>(b.lane + (step / per_word * columns));
+      store<T, columns>(terms[step], b_terms<Shape::b_format, columns>(words, step % per_word));
+    }
+    return load<T, length>(terms);
+  }
+}
+
+template <typename Shape> LANEWISE_INLINE auto widen_a(const typename Shape::a_lanes& a) {
+  using T = typename Shape::sum;
+  constexpr int length = Shape::rows * steps_of<Shape>;
+  if constexpr (Shape::a_format == precision::f16) {
+    return __builtin_convertvector(load<f16, length>(a.lane), vec<T, length>);
+  } else {
+    T terms[Shape::rows][steps_of<Shape>];
+#pragma clang loop unroll(full)
+    for (int row = 0; row < Shape::rows; ++row) {
+      store<T, steps_of<Shape>>(terms[row], a_terms<Shape>(a.lane + (row * (Shape::a_words / Shape::rows)),
+                                                           std::make_integer_sequence<int, Shape::depth>{}));
+    }
+    return load<T, length>(terms);
+  }
+}
+
 /// The widening is inline and on whole values, so that products with an operand in common share it.
 template <typename Shape>
 LANEWISE_INLINE typename Shape::c_lanes dpas_in_one_thread(const typename Shape::c_lanes& c,
@@ -135,24 +180,10 @@ LANEWISE_INLINE typename Shape::c_lanes dpas_in_one_thread(const typename Shape:
   using T = typename Shape::sum;
   constexpr int rows = Shape::rows;
   constexpr int columns = Shape::columns;
-  constexpr int per_word = terms_per_word(Shape::b_format);
-  constexpr int steps = Shape::b_words / columns * per_word;
-  T wide_b[steps][columns];
-  T wide_a[rows][steps];
-#pragma clang loop unroll(full)
-  for (int step = 0; step < steps; ++step) {
-    const auto words = load<std::uint32_t, columns>(b.lane + (step / per_word * columns));
-    store<T, columns>(wide_b[step], b_terms<Shape::b_format, columns>(words, step % per_word));
-  }
-#pragma clang loop unroll(full)
-  for (int row = 0; row < rows; ++row) {
-    store<T, steps>(wide_a[row], a_terms<Shape>(a.lane + (row * (Shape::a_words / rows)),
-                                                std::make_integer_sequence<int, Shape::depth>{}));
-  }
+  constexpr int steps = steps_of<Shape>;
   auto sums = pack<T, rows * columns>(unpack(c));
-  multiply_terms<rows, columns, steps>(sums.lane,
-                                       pack<T, steps * columns>(load<T, steps * columns>(wide_b)).lane,
-                                       pack<T, rows * steps>(load<T, rows * steps>(wide_a)).lane);
+  multiply_terms<rows, columns, steps>(sums.lane, pack<T, steps * columns>(widen_b<Shape>(b)).lane,
+                                       pack<T, rows * steps>(widen_a<Shape>(a)).lane);
   return pack<T, rows * columns>(unpack(sums));
 }
 
@@ -177,6 +208,16 @@ dpas(const typename Shape::c_lanes& c, const typename Shape::b_lanes& b, const t
   if (LANEWISE_ON_GPU) {
     return pack<typename Shape::sum, Shape::rows * Shape::columns>(
         outlined_dpas<Shape>(unpack(c), unpack(b), unpack(a)));
+  }
+#endif
+#ifdef LANEWISE_VNNI
+  if constexpr (bit_width(Shape::a_format) == 8 && bit_width(Shape::b_format) == 8) {
+    auto sums = pack<std::int32_t, Shape::rows * Shape::columns>(unpack(c));
+    x86::multiply_bytes<Shape::rows, Shape::columns, is_signed_integer(Shape::a_format),
+                        is_signed_integer(Shape::b_format)>(
+        sums.lane, pack<std::uint32_t, Shape::b_words>(unpack(b)).lane,
+        pack<std::uint32_t, Shape::a_words>(unpack(a)).lane);
+    return pack<std::int32_t, Shape::rows * Shape::columns>(unpack(sums));
   }
 #endif
   return dpas_in_one_thread<Shape>(c, b, a);

@@ -27,14 +27,51 @@ template <typename T, typename Offset, int N> LANEWISE_INLINE bool is_run(const 
   return __builtin_reduce_or(unpack(offsets) ^ (first + (unpack(iota<Offset, N>()) * size))) == 0;
 }
 
+/// How far each lane's offset lies above the first one's.
+template <typename Offset, int N> struct steps {
+  using unsigned_offset = std::make_unsigned_t<Offset>;
+
+  LANEWISE_INLINE explicit steps(const lanes<Offset, N>& offsets) : first(offsets.lane[0]) {
+    const auto values = load<unsigned_offset, N>(offsets.lane);
+    each = values - values[0];
+    longest = __builtin_reduce_max(each);
+  }
+
+  /// The plugin sees to it that they are when the offsets are a constant vector plus a scalar.
+  LANEWISE_INLINE bool are_constants() const {
+    return __builtin_constant_p(longest) && longest <= std::numeric_limits<unsigned_offset>::max() / 2;
+  }
+  LANEWISE_INLINE bool wrap() const {
+    return first > static_cast<Offset>(std::numeric_limits<Offset>::max() - longest);
+  }
+  template <typename T> LANEWISE_INLINE bool are_consecutive() const {
+    return __builtin_reduce_or(each ^ (unpack(iota<unsigned_offset, N>()) * unsigned_offset{sizeof(T)})) == 0;
+  }
+
+  Offset first;
+  vec<unsigned_offset, N> each;
+  unsigned_offset longest;
+};
+
+/// A vector load of elements that were stored one by one would wait for every store still in flight.
+template <typename T, int N, typename Address> LANEWISE_INLINE lanes<T, N> load_each(Address address_of) {
+  vec<T, N> result;
+#pragma clang loop unroll(full)
+  for (int i = 0; i < N; ++i) result[i] = read_element<register_element<T>>(address_of(i));
+  return pack<T, N>(result);
+}
+
 /// Moving lanes to scalar registers is the slow part of taking them in turn, so words go two at a time.
-template <typename Offset, int N>
+/// `InOrder` keeps LLVM from moving them all before the first store, and so through the stack.
+template <bool InOrder = false, typename Offset, int N>
 LANEWISE_INLINE Offset offset_at(const lanes<Offset, N>& offsets, int lane) {
-  if constexpr (sizeof(Offset) == 4 && N % 2 == 0)
-    return static_cast<Offset>(__builtin_bit_cast(vec<std::uint64_t, N / 2>, unpack(offsets))[lane / 2] >>
-                               (lane % 2 * 32));
-  else
+  if constexpr (sizeof(Offset) == 4 && N % 2 == 0) {
+    const std::uint64_t pair = __builtin_bit_cast(vec<std::uint64_t, N / 2>, unpack(offsets))[lane / 2];
+    if (InOrder && lane % 2 == 0) asm volatile("" : : "r"(pair));
+    return static_cast<Offset>(pair >> (lane % 2 * 32));
+  } else {
     return offsets.lane[lane];
+  }
 }
 
 /// Other lengths are left to the portable loops.
@@ -45,14 +82,22 @@ LANEWISE_INLINE lanes<T, N> gather(const char* base, const lanes<Offset, N>& off
                                    const lanes<T, N>& otherwise) {
   if constexpr (is_tuned<N>) {
     if (all_enabled(enabled)) {
-      if (is_run<T>(offsets)) return pack<T, N>(load<T, N>(portable::address_at(base, offsets.lane[0])));
-      // A vector load of elements that were stored one by one would wait for every store still in flight.
-      vec<T, N> result;
-#pragma clang loop unroll(full)
-      for (int i = 0; i < N; ++i)
-        result[i] = read_element<register_element<T>>(portable::address_at(base, offset_at(offsets, i)));
-      return pack<T, N>(result);
+      const steps<Offset, N> apart(offsets);
+      const char* const first = portable::address_at(base, apart.first);
+      if (!apart.are_constants()) {
+        if (is_run<T>(offsets)) return pack<T, N>(load<T, N>(first));
+        return load_each<T, N>(
+            [&](int i) LANEWISE_INLINE_LAMBDA { return portable::address_at(base, offset_at(offsets, i)); });
+      }
+      if (__builtin_expect(!apart.wrap(), true)) {
+        if (apart.template are_consecutive<T>()) return pack<T, N>(load<T, N>(first));
+        return load_each<T, N>([&](int i) LANEWISE_INLINE_LAMBDA { return first + apart.each[i]; });
+      }
     }
+    // The loop needs its operands in memory. With copies, the cases above do not.
+    return pack<T, N>(
+        unpack(portable::gather(base, pack<Offset, N>(unpack(offsets)),
+                                pack<std::uint16_t, N>(unpack(enabled)), pack<T, N>(unpack(otherwise)))));
   }
   return portable::gather(base, offsets, enabled, otherwise);
 }
@@ -61,8 +106,10 @@ template <typename T, typename Offset, int N>
 LANEWISE_INLINE void scatter(char* base, const lanes<Offset, N>& offsets, const mask<N>& enabled,
                              const lanes<T, N>& values) {
   if constexpr (is_tuned<N>) {
-    if (all_enabled(enabled) && is_run<T>(offsets))
-      return store<T, N>(portable::address_at(base, offsets.lane[0]), unpack(values));
+    const steps<Offset, N> apart(offsets);
+    if (all_enabled(enabled) &&
+        (apart.are_constants() ? !apart.wrap() && apart.template are_consecutive<T>() : is_run<T>(offsets)))
+      return store<T, N>(portable::address_at(base, apart.first), unpack(values));
   }
   portable::scatter(base, offsets, enabled, values);
 }
@@ -82,6 +129,21 @@ LANEWISE_INLINE void compress_store(char* first, const mask<N>& enabled, const l
     count += enabled.lane[i] != 0;
   }
   if (count != 0) __builtin_memcpy(first, packed.lane, count * sizeof(T));
+}
+
+/// The reverse: the enabled lanes take consecutive elements.
+template <typename T, int N>
+LANEWISE_INLINE lanes<T, N> expand_load(const char* first, const mask<N>& enabled,
+                                        const lanes<T, N>& otherwise) {
+#ifdef __SSE2__
+  if constexpr (x86::can_compress<T, N>)
+    return native::blend(enabled, x86::expand_load<T, N>(first, native::mask_bits(enabled)), otherwise);
+#endif
+  lanes<T, N> result = otherwise;
+  for (int i = 0, count = 0; i < N; ++i) {
+    if (enabled.lane[i] != 0) result.lane[i] = read_element<T>(first, count++);
+  }
+  return result;
 }
 
 template <atomic_op Op, typename T> LANEWISE_INLINE T updated(T old, T operand, T expected) {
@@ -109,7 +171,7 @@ LANEWISE_INLINE lanes<T, N> update(char* base, const lanes<Offset, N>& offsets, 
     // Counting is the commonest use, and then the operand is a constant.
     if (all_enabled(enabled) && __builtin_reduce_or(unpack(operand) ^ operand.lane[0]) == 0) {
 #pragma clang loop unroll(full)
-      for (int i = 0; i < N; ++i) update_lane(i, offset_at(offsets, i), operand.lane[0]);
+      for (int i = 0; i < N; ++i) update_lane(i, offset_at<true>(offsets, i), operand.lane[0]);
       return old;
     }
   }

@@ -1,4 +1,4 @@
-// Stores the chosen lanes of a vector side by side, and nothing beyond them.
+// Moves the chosen lanes of a vector to or from consecutive elements, and touches nothing beyond those.
 #pragma once
 
 #include <lanewise/vector/native/registers.hpp>
@@ -24,64 +24,101 @@ LANEWISE_INLINE void compress_store(char* first, std::uint64_t bits, const lanes
                                   load<word, N>(values.lane), reinterpret_cast<word*>(first));
 }
 
+template <typename T, int N> LANEWISE_INLINE lanes<T, N> expand_load(const char* first, std::uint64_t bits) {
+  using word = unsigned_of<sizeof(T)>;
+  lanes<T, N> result;
+  store<word, N>(result.lane, __builtin_masked_expand_load(
+                                  __builtin_bit_cast(vec<bool, N>, static_cast<unsigned_of<N / 8>>(bits)),
+                                  reinterpret_cast<const word*>(first), vec<word, N>(0)));
+  return result;
+}
+
 #elif defined(__AVX2__)
 
 template <typename T, int N> inline constexpr bool can_compress = sizeof(T) == 4 && N % 8 == 0 && N <= 64;
 
-/// Permutations for each mask of N lanes. A template, so that only its users pay for working it out.
-template <int N> struct compress_orders {
-  constexpr compress_orders() {
+/// Tables for registers of N lanes. A template, so that only its users pay for working them out.
+template <int N> struct compress_tables {
+  /// Two of them are read at offsets of up to a whole vector.
+  static constexpr int margin = 64;
+
+  constexpr compress_tables() {
     for (int bits = 0; bits < 1 << N; ++bits) {
-      const int count = __builtin_popcount(bits);
       for (int lane = 0, rank = 0; lane < N; ++lane) {
-        if (lane < N - count) shift_in[bits][lane] = lane + count;
-        if (((bits >> lane) & 1) == 0) continue;
-        to_front[bits][rank] = lane;
-        shift_in[bits][N - count + rank++] = lane - 128;
+        ranks[bits][lane] = rank;
+        if (((bits >> lane) & 1) != 0) to_front[margin + (N * bits) + rank++] = lane;
       }
     }
+    for (int i = 0; i < margin; ++i) below_zero[i] = -1;
   }
-  std::int8_t to_front[1 << N][N] = {};
-  /// Moves a register down to make room for the chosen lanes of another, whose indices are negative.
-  std::int8_t shift_in[1 << N][N] = {};
+  /// For each mask, the lanes that it chooses.
+  std::uint8_t to_front[margin + (N << N) + margin] = {};
+  /// And how many of those come before each lane.
+  std::uint8_t ranks[1 << N][N] = {};
+  std::int32_t below_zero[2 * margin] = {};
 };
-template <int N> inline constexpr compress_orders<N> orders;
+template <int N> inline constexpr compress_tables<N> tables;
 
-/// Masked stores are very slow on AMD's processors. So whole registers are stored for as long as they fit,
-/// and then the last eight elements, which are collected on the way.
+/// Masked stores are very slow on AMD's processors, so this stores whole registers. Those that would reach
+/// too far go where the last eight elements belong, which are collected on the way and stored over them.
 template <typename T, int N>
 LANEWISE_INLINE void compress_store(char* first, std::uint64_t bits, const lanes<T, N>& values) {
   using words = vec<std::int32_t, 8>;
-  constexpr auto& table = orders<2 * sizeof(T)>;
-  const int total = __builtin_popcountll(bits);
-  std::int32_t discarded[8];
-  words last = 0;
+  constexpr auto& table = tables<2 * sizeof(T)>;
+  const auto moved = [&](int part, std::ptrdiff_t skipped) LANEWISE_INLINE_LAMBDA -> words {
+    const std::uint8_t* const order = table.to_front + table.margin + (8 * ((bits >> part) & 255));
+    return __builtin_ia32_permvarsi256(
+        load<std::int32_t, 8>(values.lane + part),
+        __builtin_convertvector(load<std::uint8_t, 8>(order + skipped), words));
+  };
+  const auto before = [&](int part) LANEWISE_INLINE_LAMBDA {
+    return std::ptrdiff_t{__builtin_popcountll(bits & ((std::uint64_t{1} << part) - 1))};
+  };
+  const std::ptrdiff_t ending = __builtin_popcountll(bits) - 8;
+  words last = moved(0, ending);
 #pragma clang loop unroll(full)
-  for (int i = 0, done = 0; i < N; i += 8) {
-    const unsigned chosen = (bits >> i) & 255;
-    const words part = load<std::int32_t, 8>(values.lane + i);
-    const auto to_front = __builtin_convertvector(load<std::int8_t, 8>(table.to_front[chosen]), words);
-    const auto shift_in = __builtin_convertvector(load<std::int8_t, 8>(table.shift_in[chosen]), words);
-    void* const target =
-        __builtin_unpredictable(done + 8 <= total) ? static_cast<void*>(first + (4 * done)) : discarded;
-    if (i + 8 < N) store<std::int32_t, 8>(target, __builtin_ia32_permvarsi256(part, to_front));
-    const words added = __builtin_ia32_permvarsi256(part, shift_in);
-    const words moved = __builtin_ia32_permvarsi256(last, shift_in);
-    last = shift_in < 0 ? added : moved;
-    done += __builtin_popcount(chosen);
+  for (int part = 8; part < N; part += 8) {
+    const std::ptrdiff_t skipped = ending - before(part);
+    last = load<std::int32_t, 8>(table.below_zero + table.margin + skipped) < 0 ? last : moved(part, skipped);
   }
-  // This may lie before `first`.
-  auto* const ending = reinterpret_cast<int __attribute__((vector_size(32)))*>(
-      reinterpret_cast<std::intptr_t>(first) + (4 * (total - 8)));
-  if (total >= 8)
-    store<std::int32_t, 8>(ending, last);
-  else if (total != 0)
-    __builtin_ia32_maskstored256(ending, words{7, 6, 5, 4, 3, 2, 1, 0} - total, last);
+  if (ending >= 0) {
+#pragma clang loop unroll(full)
+    for (int part = 0; part + 8 < N; part += 8)
+      store<std::int32_t, 8>(first + (4 * (before(part) < ending ? before(part) : ending)), moved(part, 0));
+    store<std::int32_t, 8>(first + (4 * ending), last);
+  } else if (bits != 0) {
+    // This starts before `first`.
+    __builtin_ia32_maskstored256(reinterpret_cast<int __attribute__((vector_size(32)))*>(
+                                     reinterpret_cast<std::intptr_t>(first) + (4 * ending)),
+                                 ~load<std::int32_t, 8>(table.below_zero + table.margin + ending), last);
+  }
+}
+
+/// Lanes that are not chosen are unspecified.
+template <typename T, int N> LANEWISE_INLINE lanes<T, N> expand_load(const char* first, std::uint64_t bits) {
+  using words = vec<std::int32_t, 8>;
+  constexpr auto& table = tables<2 * sizeof(T)>;
+  lanes<T, N> result;
+#pragma clang loop unroll(full)
+  for (int part = 0; part < N; part += 8) {
+    const unsigned chosen = (bits >> part) & 255;
+    const std::ptrdiff_t count = __builtin_popcount(chosen);
+    const words packed =
+        __builtin_ia32_maskloadd256(reinterpret_cast<const int __attribute__((vector_size(32)))*>(first),
+                                    load<std::int32_t, 8>(table.below_zero + table.margin - count));
+    store<std::int32_t, 8>(
+        result.lane + part,
+        __builtin_ia32_permvarsi256(
+            packed, __builtin_convertvector(load<std::uint8_t, 8>(table.ranks[chosen]), words)));
+    first += 4 * count;
+  }
+  return result;
 }
 
 #else
 
 template <typename T, int N> inline constexpr bool can_compress = false;
+template <typename T, int N> lanes<T, N> expand_load(const char* first, std::uint64_t bits) = delete;
 template <typename T, int N>
 void compress_store(char* first, std::uint64_t bits, const lanes<T, N>& values) = delete;
 

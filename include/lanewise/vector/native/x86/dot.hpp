@@ -41,15 +41,17 @@ template <int Words> LANEWISE_INLINE shorts<Words> dot2_bytes(const bytes<Words>
 
 #if (defined(__AVX512VNNI__) && defined(__AVX512VL__)) || (defined(__AVXVNNI__) && !defined(__AVX512BW__))
 #define LANEWISE_VNNI
-/// vpdpbusd: the sums of four products of unsigned by signed bytes.
-template <int Words> LANEWISE_INLINE words<Words> dot4_bytes(const bytes<Words>& a, const bytes<Words>& b) {
+/// vpdpbusd: adds four products of unsigned by signed bytes.
+template <int Words>
+LANEWISE_INLINE words<Words> add_dot4_bytes(const words<Words>& sums, const bytes<Words>& a,
+                                            const bytes<Words>& b) {
   const auto x = __builtin_bit_cast(vec<std::uint8_t, 4 * Words>, a);
   if constexpr (Words == 16)
-    return __builtin_ia32_vpdpbusd512(words<Words>(0), x, b);
+    return __builtin_ia32_vpdpbusd512(sums, x, b);
   else if constexpr (Words == 8)
-    return __builtin_ia32_vpdpbusd256(words<Words>(0), x, b);
+    return __builtin_ia32_vpdpbusd256(sums, x, b);
   else
-    return __builtin_ia32_vpdpbusd128(words<Words>(0), x, b);
+    return __builtin_ia32_vpdpbusd128(sums, x, b);
 }
 #endif
 
@@ -62,8 +64,9 @@ LANEWISE_INLINE lanes<std::int32_t, Words> dot4(const lanes<A, Words>& a, const 
 #ifdef LANEWISE_VNNI
     // Flipping a signed byte's top bit adds 128, which is then taken out of the sum.
     if constexpr (std::is_signed_v<A>)
-      return pack<std::int32_t, Words>(dot4_bytes<Words>(x ^ '\x80', y) - dot4_bytes<Words>('\x80', y));
-    return pack<std::int32_t, Words>(dot4_bytes<Words>(x, y));
+      return pack<std::int32_t, Words>(add_dot4_bytes<Words>(0, x ^ '\x80', y) -
+                                       add_dot4_bytes<Words>(0, '\x80', y));
+    return pack<std::int32_t, Words>(add_dot4_bytes<Words>(0, x, y));
 #else
     // Taking the top bit of `a` apart from the other seven keeps both sums clear of saturation.
     constexpr std::int16_t top_weight = std::is_signed_v<A> ? -1 : 1;
@@ -88,5 +91,3 @@ LANEWISE_INLINE lanes<std::int32_t, Words> dot4(const lanes<A, Words>& a, const 
 }
 
 } // namespace lanewise::vector::native::x86
-
-#undef LANEWISE_VNNI

@@ -27,12 +27,12 @@ struct block_layout {
   static constexpr int default_length = Blocks * rows * (Transformed ? row_pitch : row_length);
 
   /// One block, with no padding.
-  static LANEWISE_INLINE lanes_t<T, rows * row_length> arrange(const lanes_t<T, Width * Height>& tile) {
+  static LANEWISE_INLINE lanes_t<T, rows * row_length> load(const memory::tile& from) {
     if constexpr (Transposed) {
-      return vector::read_region<format_t<T>, vector::region<Width, 1, Height, Width>>(tile.lane);
+      return memory::load_tile_columns<format_t<T>, Width, Height>(from);
     } else if constexpr (Transformed) {
       lanes_t<T, rows * row_length> filled{};
-      vector::place(filled, 0, tile);
+      vector::place(filled, 0, memory::load_tile<format_t<T>, Width, Height>(from));
       lanes_t<T, rows * row_length> result;
       for (int first = 0; first < rows * row_length; first += row_length) {
         vector::place(result, first,
@@ -41,7 +41,7 @@ struct block_layout {
       }
       return result;
     } else {
-      return tile;
+      return memory::load_tile<format_t<T>, Width, Height>(from);
     }
   }
 };
@@ -88,9 +88,8 @@ LANEWISE_INLINE simd<T, N> load_blocks(const memory::tile& stated) {
   constexpr int row_pitch = padded ? layout::row_pitch : layout::row_length;
   lanes_t<T, N> result{};
   for (int block = 0; block < Blocks; ++block) {
-    const auto tile = memory::load_tile<format_t<T>, Width, Height>(from.moved_right(block * Width));
     vector::write_region<vector::region<layout::rows, row_pitch, layout::row_length, 1>>(
-        result.lane + (block * (N / Blocks)), layout::arrange(tile));
+        result.lane + (block * (N / Blocks)), layout::load(from.moved_right(block * Width)));
   }
   return result;
 }

@@ -1,0 +1,192 @@
+// A long vector must be loaded whole before any of a result is stored, in case the two overlap, and so it
+// passes through the stack. They hardly ever do overlap, and the test for it can usually leave the loop.
+#include "compiler/host/Overlaps.h"
+
+#include "compiler/host/Shuffles.h"
+#include "compiler/host/Stream.h"
+
+#include <llvm/Analysis/AliasAnalysis.h>
+#include <llvm/Analysis/LoopInfo.h>
+#include <llvm/Analysis/ScalarEvolutionExpressions.h>
+#include <llvm/Analysis/ValueTracking.h>
+#include <llvm/IR/Dominators.h>
+#include <llvm/IR/IntrinsicInst.h>
+#include <llvm/IR/MDBuilder.h>
+#include <llvm/Transforms/Utils/BasicBlockUtils.h>
+#include <llvm/Transforms/Utils/Cloning.h>
+#include <llvm/Transforms/Utils/ScalarEvolutionExpander.h>
+
+using namespace llvm;
+
+namespace lanewise {
+namespace {
+
+/// These bound the time that the copy takes to compile, and that the tests take to run.
+constexpr unsigned LongestRegion = 200;
+constexpr unsigned MostTests = 48;
+
+/// Accesses at constant distances from one address, and the bytes from there that hold them all.
+struct Extent {
+  const SCEV* Base;
+  std::int64_t First;
+  std::int64_t End;
+  SmallVector<Instruction*> Accesses;
+
+  bool isWritten() const { return any_of(Accesses, IsaPred<StoreInst>); }
+};
+
+/// Part of a block, from a long load to a long store.
+struct Region {
+  Instruction* First;
+  Instruction* Last;
+  Value* Overlaps;
+};
+
+class Planner {
+public:
+  Planner(Function& F, unsigned LeastBits, FunctionAnalysisManager& Analyses)
+      : LeastBits(LeastBits), Aliases(Analyses.getResult<AAManager>(F)),
+        Loops(Analyses.getResult<LoopAnalysis>(F)), Evolution(Analyses.getResult<ScalarEvolutionAnalysis>(F)),
+        Expander(Evolution, "overlap") {}
+
+  void plan(BasicBlock& Block) {
+    SmallVector<Instruction*> Accesses;
+    for (Instruction* I : to_vector(make_pointer_range(Block))) {
+      if (isLongAccess(*I) && (isa<LoadInst>(I) || !Accesses.empty())) Accesses.push_back(I);
+      if (I->isTerminator() || (isa<CallBase, AllocaInst>(I) && !isa<IntrinsicInst>(I))) {
+        while (!Accesses.empty() && isa<LoadInst>(Accesses.back())) Accesses.pop_back();
+        if (!Accesses.empty()) plan(Accesses);
+        Accesses.clear();
+      }
+    }
+  }
+
+  SmallVector<Region> Regions;
+  DisjointAccesses Disjoint;
+
+private:
+  bool isLongAccess(Instruction& I) const {
+    const Value* const Address = getLoadStorePointerOperand(&I);
+    if (!Address || I.isVolatile() || isa<AllocaInst>(getUnderlyingObject(Address))) return false;
+    Type* const Values = getLoadStoreType(&I);
+    return bitsOf(Values) > LeastBits;
+  }
+
+  void plan(ArrayRef<Instruction*> Accesses) {
+    Instruction* const First = Accesses.front();
+    if (std::distance(First->getIterator(), Accesses.back()->getIterator()) > LongestRegion) return;
+    const SmallVector<Extent> Extents = extentsOf(Accesses);
+    SmallVector<std::pair<const Extent*, const Extent*>> Doubtful;
+    for (const auto& [Index, A] : enumerate(Extents)) {
+      for (const Extent& B : drop_begin(Extents, Index + 1))
+        if ((A.isWritten() || B.isWritten()) && !Aliases.isNoAlias(around(A), around(B)))
+          Doubtful.emplace_back(&A, &B);
+    }
+    const auto CanTest = [&](auto Pair) {
+      return Expander.isSafeToExpandAt(distance(*Pair.first, *Pair.second), First);
+    };
+    if (Doubtful.empty() || Doubtful.size() > MostTests || !all_of(Doubtful, CanTest)) return;
+
+    IRBuilder<> Builder(First);
+    Value* Overlaps = nullptr;
+    for (const auto& [A, B] : Doubtful) {
+      Value* const Distance = Expander.expandCodeFor(distance(*A, *B), Builder.getInt64Ty(), First);
+      Value* const Test =
+          Builder.CreateICmpULT(Distance, Builder.getInt64((A->End - A->First) + (B->End - B->First) - 1));
+      Overlaps = hoisted(Overlaps ? Builder.CreateOr(Overlaps, hoisted(Test)) : Test);
+      for (const Instruction* X : A->Accesses)
+        for (const Instruction* Y : B->Accesses) Disjoint.add(X, Y);
+    }
+    // Stores that bypass the cache are slow when several runs take turns, so they keep the source's order.
+    if (count_if(Extents, std::mem_fn(&Extent::isWritten)) > 1)
+      if (Value* Streams = isAskedToStream(*First->getFunction()))
+        Overlaps = hoisted(Builder.CreateOr(Overlaps, Streams));
+    // The test uses addresses before the accesses do, so they may be poison where those are never reached.
+    Regions.push_back({First, Accesses.back(), hoisted(Builder.CreateFreeze(Overlaps))});
+  }
+
+  SmallVector<Extent> extentsOf(ArrayRef<Instruction*> Accesses) {
+    SmallVector<Extent> Extents;
+    for (Instruction* I : Accesses) {
+      Value* const Pointer = getLoadStorePointerOperand(I);
+      const SCEV* const Address =
+          Evolution.getPtrToIntExpr(Evolution.getSCEV(Pointer), Type::getInt64Ty(I->getContext()));
+      if (isa<SCEVCouldNotCompute>(Address)) return {};
+      const auto OffsetIn = [&](const Extent& E) {
+        return Evolution.computeConstantDifference(Address, E.Base);
+      };
+      Extent* Own = find_if(Extents, [&](const Extent& E) { return OffsetIn(E).has_value(); });
+      if (Own == Extents.end()) Own = &Extents.emplace_back(Extent{Address, 0, 0, {}});
+      const std::int64_t Offset = OffsetIn(*Own)->getSExtValue();
+      const std::int64_t Bytes = I->getDataLayout().getTypeStoreSize(getLoadStoreType(I));
+      Own->First = std::min(Own->First, Offset);
+      Own->End = std::max(Own->End, Offset + Bytes);
+      Own->Accesses.push_back(I);
+    }
+    return Extents;
+  }
+
+  static MemoryLocation around(const Extent& E) {
+    return MemoryLocation::getBeforeOrAfter(getLoadStorePointerOperand(E.Accesses.front()));
+  }
+
+  /// From B's first byte to A's last.
+  const SCEV* distance(const Extent& A, const Extent& B) {
+    return Evolution.getAddExpr(Evolution.getMinusSCEV(A.Base, B.Base),
+                                Evolution.getConstant(A.Base->getType(), A.End - 1 - B.First, true));
+  }
+
+  Value* hoisted(Value* V) {
+    auto* const I = dyn_cast<Instruction>(V);
+    const Loop* const L = I ? Loops.getLoopFor(I->getParent()) : nullptr;
+    BasicBlock* const Before = L ? L->getLoopPredecessor() : nullptr;
+    if (!Before || !isa<BranchInst>(Before->getTerminator()) || !L->hasLoopInvariantOperands(I)) return V;
+    I->moveBefore(Before->getTerminator()->getIterator());
+    return hoisted(I);
+  }
+
+  unsigned LeastBits;
+  AAResults& Aliases;
+  LoopInfo& Loops;
+  ScalarEvolution& Evolution;
+  SCEVExpander Expander;
+};
+
+void duplicate(const Region& R) {
+  BasicBlock* const Head = R.First->getParent();
+  BasicBlock* const Apart = Head->splitBasicBlock(R.First, "apart");
+  BasicBlock* const Tail = Apart->splitBasicBlock(R.Last->getNextNode(), "joined");
+  ValueToValueMapTy Copies;
+  BasicBlock* const Overlapping = CloneBasicBlock(Apart, Copies, ".overlapping", Head->getParent());
+  remapInstructionsInBlocks({Overlapping}, Copies);
+
+  Head->getTerminator()->eraseFromParent();
+  // Work in place comes this way, so it is rare but not cold.
+  IRBuilder<>(Head).CreateCondBr(R.Overlaps, Overlapping, Apart,
+                                 MDBuilder(Head->getContext()).createBranchWeights(1, 7));
+  for (Instruction& I : *Apart) {
+    if (!I.isUsedOutsideOfBlock(Apart)) continue;
+    PHINode* const Either = PHINode::Create(I.getType(), 2, "", Tail->begin());
+    I.replaceUsesOutsideBlock(Either, Apart);
+    Either->addIncoming(&I, Apart);
+    Either->addIncoming(Copies[&I], Overlapping);
+  }
+}
+
+} // namespace
+
+DisjointAccesses testForOverlaps(Function& F, unsigned LeastBits, FunctionAnalysisManager& Analyses) {
+  SmallVector<Region> Regions;
+  DisjointAccesses Disjoint;
+  {
+    Planner Plan(F, LeastBits, Analyses);
+    for (BasicBlock& Block : F) Plan.plan(Block);
+    Regions = std::move(Plan.Regions);
+    Disjoint = std::move(Plan.Disjoint);
+  }
+  for (const Region& R : Regions) duplicate(R);
+  Analyses.invalidate(F, PreservedAnalyses::none());
+  return Disjoint;
+}
+
+} // namespace lanewise

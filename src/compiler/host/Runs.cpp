@@ -1,0 +1,35 @@
+#include "compiler/host/Runs.h"
+
+#include <llvm/ADT/MapVector.h>
+#include <llvm/Analysis/ValueTracking.h>
+#include <llvm/IR/Instructions.h>
+
+using namespace llvm;
+
+namespace lanewise {
+
+SmallVector<Run> runsOfKernelData(ArrayRef<Instruction*> Instructions) {
+  MapVector<Value*, Run> ByBase;
+  for (Instruction* I : Instructions) {
+    Value* const Address = getLoadStorePointerOperand(I);
+    if (!Address || !isa<FixedVectorType>(getLoadStoreType(I))) continue;
+    std::int64_t Offset = 0;
+    Value* const Base = GetPointerBaseWithConstantOffset(Address, Offset, I->getDataLayout());
+    const std::int64_t Bytes = I->getDataLayout().getTypeStoreSize(getLoadStoreType(I));
+    Run& Known = ByBase[Base];
+    Known.Base = Base;
+    Known.First = std::min(Known.First, Offset);
+    Known.End = std::max(Known.End, Offset + Bytes);
+    Known.Touched += Bytes;
+    Known.Accesses.push_back(I);
+  }
+  SmallVector<Run> Runs;
+  for (auto& [Base, Known] : ByBase) {
+    SmallVector<const Value*> Objects;
+    getUnderlyingObjects(Base, Objects);
+    if (all_of(Objects, IsaPred<LoadInst>)) Runs.push_back(std::move(Known));
+  }
+  return Runs;
+}
+
+} // namespace lanewise

@@ -1,0 +1,202 @@
+// An ordinary store first reads its line from memory. A non-temporal one does not, which saves a quarter to a
+// half of a streaming kernel's traffic, but it also takes the line out of the cache. So it pays only for
+// output that would not have stayed there, and only the runtime can tell: it runs a few groups, sees how much
+// they write, and decides for the rest of the launch.
+//
+// Non-temporal stores are weakly ordered. The runtime fences them after each run of groups, so a kernel that
+// synchronises with other groups sooner is left alone.
+#include "compiler/host/Stream.h"
+
+#include "compiler/attributes/Names.h"
+#include "compiler/host/Runs.h"
+
+#include <lanewise/detail/kernel.hpp>
+
+#include <llvm/Analysis/LoopInfo.h>
+#include <llvm/Analysis/ScalarEvolutionExpressions.h>
+#include <llvm/Analysis/ValueTracking.h>
+#include <llvm/IR/Dominators.h>
+#include <llvm/IR/IRBuilder.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/IntrinsicInst.h>
+#include <llvm/IR/MDBuilder.h>
+#include <llvm/IR/Module.h>
+#include <llvm/Transforms/Utils/BasicBlockUtils.h>
+#include <llvm/Transforms/Utils/PromoteMemToReg.h>
+
+#include <set>
+
+using namespace llvm;
+
+namespace lanewise {
+namespace {
+
+/// The narrowest non-temporal vector store.
+constexpr std::uint64_t LeastStoreBytes = 16;
+
+/// A group's work-items share a thread, so its barriers need no fence.
+bool mayOrderMemory(const Instruction& I) {
+  if (I.isAtomic() || I.isVolatile()) return true;
+  const auto* const Call = dyn_cast<CallBase>(&I);
+  if (!Call || Call->hasFnAttr(Attribute::NoSync) || Call->doesNotAccessMemory() || Call->doesNotReturn())
+    return false;
+  const StringRef Name = Call->getCalledOperand()->getName();
+  return !Name.starts_with("lanewise_slm_") && !Name.starts_with("lanewise_barrier");
+}
+
+bool canStream(const Function& F) {
+  return F.hasFnAttribute(annotation::GroupLoop) && F.getParent()->getTargetTriple().isX86() &&
+         none_of(instructions(F), mayOrderMemory);
+}
+
+/// Where in the closure the pointer came from. It may be loaded more than once.
+using Origin = std::pair<const Value*, std::int64_t>;
+
+std::set<Origin> originsOf(const Value* Address) {
+  SmallVector<const Value*> Objects;
+  getUnderlyingObjects(Address, Objects);
+  std::set<Origin> Origins;
+  for (const Value* Object : Objects) {
+    const auto* const Load = dyn_cast<LoadInst>(Object);
+    if (!Load) continue;
+    std::int64_t Offset = 0;
+    const Value* const Holder =
+        GetPointerBaseWithConstantOffset(Load->getPointerOperand(), Offset, Load->getDataLayout());
+    Origins.emplace(Holder, Offset);
+  }
+  return Origins;
+}
+
+class Finder {
+public:
+  Finder(Function& F, FunctionAnalysisManager& Analyses)
+      : Loops(Analyses.getResult<LoopAnalysis>(F)),
+        Evolution(Analyses.getResult<ScalarEvolutionAnalysis>(F)) {
+    for (const Instruction& I : instructions(F)) {
+      if (const auto* Load = dyn_cast<LoadInst>(&I)) Read.merge(originsOf(Load->getPointerOperand()));
+      if (const auto* Copy = dyn_cast<MemTransferInst>(&I)) Read.merge(originsOf(Copy->getSource()));
+    }
+  }
+
+  void find(BasicBlock& Block, SmallVectorImpl<Run>& Found) const {
+    const SmallVector<Instruction*> Stores(make_filter_range(make_pointer_range(Block), IsaPred<StoreInst>));
+    for (Run& R : runsOfKernelData(Stores))
+      if (fillsLines(R) && !isReadToo(R) && movesOn(R, Block)) Found.push_back(std::move(R));
+  }
+
+private:
+  /// Each store is then aligned to its own size whenever the run starts a line.
+  static bool fillsLines(const Run& R) {
+    return R.length() == R.Touched && R.length() % LineBytes == 0 && all_of(R.Accesses, [&](Instruction* I) {
+             const std::uint64_t Bytes = I->getDataLayout().getTypeStoreSize(getLoadStoreType(I));
+             std::int64_t Offset = 0;
+             GetPointerBaseWithConstantOffset(getLoadStorePointerOperand(I), Offset, I->getDataLayout());
+             return Bytes >= LeastStoreBytes && isPowerOf2_64(Bytes) &&
+                    (Offset - R.First) % std::min<std::int64_t>(Bytes, LineBytes) == 0;
+           });
+  }
+
+  bool isReadToo(const Run& R) const {
+    return any_of(originsOf(R.Base), [&](const Origin& O) { return Read.count(O) != 0; });
+  }
+
+  /// Lines that a loop writes again and again belong in the cache.
+  bool movesOn(const Run& R, const BasicBlock& Block) const {
+    const SCEV* Address = Evolution.getSCEV(R.Base);
+    for (const Loop* L = Loops.getLoopFor(&Block); L; L = L->getParentLoop()) {
+      if (Evolution.isLoopInvariant(Address, L)) return false;
+      if (const auto* Steps = dyn_cast<SCEVAddRecExpr>(Address); Steps && Steps->getLoop() == L)
+        Address = Steps->getStart();
+    }
+    return true;
+  }
+
+  LoopInfo& Loops;
+  ScalarEvolution& Evolution;
+  std::set<Origin> Read;
+};
+
+/// Branches round each store, where a copy of the code that feeds them would double the kernel. Stores with
+/// nothing but addresses between them share a branch.
+void offerStreaming(ArrayRef<Instruction*> Stores, Value* Streams) {
+  LLVMContext& Context = Streams->getContext();
+  MDNode* const Yes =
+      MDNode::get(Context, ConstantAsMetadata::get(ConstantInt::get(Type::getInt32Ty(Context), 1)));
+  while (!Stores.empty()) {
+    std::size_t Count = 1;
+    for (const Instruction* I = Stores.front()->getNextNode(); Count < Stores.size(); I = I->getNextNode()) {
+      if (I == Stores[Count])
+        ++Count;
+      else if (!isa<GetElementPtrInst>(I))
+        break;
+    }
+    Instruction* Past = nullptr;
+    Instruction* Through = nullptr;
+    // A streaming kernel waits for memory in any case, so its jumps are the ones that are taken.
+    SplitBlockAndInsertIfThenElse(Streams, Stores[Count - 1]->getIterator(), &Past, &Through,
+                                  MDBuilder(Context).createBranchWeights(1, 7));
+    for (Instruction* Store : Stores.take_front(Count)) {
+      auto* const Copy = cast<StoreInst>(Store->clone());
+      const std::uint64_t Bytes = Store->getDataLayout().getTypeStoreSize(Copy->getAccessType());
+      Copy->setAlignment(Align(std::min<std::uint64_t>(Bytes, LineBytes)));
+      Copy->setMetadata(LLVMContext::MD_nontemporal, Yes);
+      Copy->insertBefore(Past->getIterator());
+      Store->moveBefore(Through->getIterator());
+    }
+    Stores = Stores.drop_front(Count);
+  }
+}
+
+void stream(Function& F, ArrayRef<Run> Runs) {
+  Argument* const Cursor = F.getArg(1);
+  Cursor->removeAttr(Attribute::ReadOnly);
+  F.setMemoryEffects(F.getMemoryEffects() | MemoryEffects::argMemOnly());
+  auto* const Asked = cast<Instruction>(isAskedToStream(F));
+  IRBuilder<> Builder(Asked->getNextNode());
+  Type* const Size = Builder.getInt64Ty();
+  AllocaInst* const Counted = Builder.CreateAlloca(Size);
+  Builder.CreateStore(Builder.getInt64(0), Counted);
+  // The bits of an address that rule streaming out: all of them unless the runtime asks for it.
+  Value* const Vetoes =
+      Builder.CreateSelect(Asked, Builder.getInt64(LineBytes - 1), ConstantInt::getAllOnesValue(Size));
+
+  for (const Run& R : Runs) {
+    Builder.SetInsertPoint(R.Accesses.front());
+    Builder.CreateStore(Builder.CreateAdd(Builder.CreateLoad(Size, Counted), Builder.getInt64(R.length())),
+                        Counted);
+    Value* const First = Builder.CreateConstGEP1_64(Builder.getInt8Ty(), R.Base, R.First);
+    offerStreaming(R.Accesses,
+                   Builder.CreateIsNull(Builder.CreateAnd(Builder.CreatePtrToInt(First, Size), Vetoes)));
+  }
+  for (BasicBlock& Block : F) {
+    if (!isa<ReturnInst>(Block.getTerminator())) continue;
+    Builder.SetInsertPoint(Block.getTerminator());
+    Builder.CreateStore(Builder.CreateLoad(Size, Counted),
+                        Builder.CreateConstInBoundsGEP1_64(Builder.getInt8Ty(), Cursor,
+                                                           offsetof(detail::cpu_cursor, streamable_bytes)));
+  }
+  DominatorTree Dominators(F);
+  PromoteMemToReg({Counted}, Dominators);
+}
+
+} // namespace
+
+Value* isAskedToStream(Function& F) {
+  if (!canStream(F)) return nullptr;
+  IRBuilder<> Builder(&*F.getEntryBlock().getFirstNonPHIOrDbgOrAlloca());
+  Value* const Field = Builder.CreateConstInBoundsGEP1_64(Builder.getInt8Ty(), F.getArg(1),
+                                                          offsetof(detail::cpu_cursor, streams));
+  return Builder.CreateIsNotNull(Builder.CreateLoad(Builder.getInt8Ty(), Field));
+}
+
+PreservedAnalyses StreamStoresPass::run(Function& F, FunctionAnalysisManager& Analyses) {
+  if (!canStream(F)) return PreservedAnalyses::all();
+  SmallVector<Run> Runs;
+  const Finder Search(F, Analyses);
+  for (BasicBlock& Block : F) Search.find(Block, Runs);
+  if (Runs.empty()) return PreservedAnalyses::all();
+  stream(F, Runs);
+  return PreservedAnalyses::none();
+}
+
+} // namespace lanewise

@@ -1,0 +1,38 @@
+#include "runtime/cpu/store_policy.hpp"
+
+#include "runtime/core/environment.hpp"
+
+#include <algorithm>
+
+namespace lanewise::runtime::cpu {
+
+std::size_t store_policy::most_cached_bytes_ = SIZE_MAX;
+
+void store_policy::configure(std::size_t cache_bytes) {
+  // Output shares the cache with the input that it was made from, so less than all of it is already too much.
+  if (cache_bytes != 0) most_cached_bytes_ = cache_bytes / 4 * 3;
+  const auto text = environment("LANEWISE_STREAM_ABOVE");
+  if (!text) return;
+  const auto bytes = *text == "never" ? SIZE_MAX : parse_size(*text);
+  if (!bytes) throw bad_setting("LANEWISE_STREAM_ABOVE", *text, "use a size such as 64M, or never");
+  most_cached_bytes_ = *bytes;
+}
+
+/// Whole vectors and cache lines, when the groups are the items of a range.
+std::size_t store_policy::sample_length(std::size_t run_length) {
+  constexpr std::size_t unit = 64;
+  return run_length < 4 * unit ? run_length : std::max<std::size_t>(run_length / unit / unit, 1) * unit;
+}
+
+void store_policy::decide(std::size_t sampled_groups, std::size_t streamable_bytes) {
+  const bool outgrows_cache = streamable_bytes / sampled_groups > most_cached_bytes_ / groups_;
+  choice_.store(outgrows_cache ? choice::stream : choice::cache, std::memory_order_relaxed);
+}
+
+void store_policy::fence() {
+#ifdef __x86_64__
+  __builtin_ia32_sfence();
+#endif
+}
+
+} // namespace lanewise::runtime::cpu

@@ -1,0 +1,37 @@
+// Whether a launch writes its output past the cache. src/compiler/host/Stream.cpp is the other half.
+#pragma once
+
+#include <atomic>
+#include <cstddef>
+#include <cstdint>
+
+namespace lanewise::runtime::cpu {
+
+/// Shared by the threads that run one launch.
+class store_policy {
+public:
+  /// Sets how much output is streamed from the cache's size, which may be 0, or from LANEWISE_STREAM_ABOVE.
+  static void configure(std::size_t cache_bytes);
+
+  explicit store_policy(std::size_t groups) : groups_(groups) {}
+
+  bool is_decided() const { return choice_.load(std::memory_order_relaxed) != choice::undecided; }
+  bool streams() const { return choice_.load(std::memory_order_relaxed) == choice::stream; }
+
+  /// How many groups of a run to watch before deciding.
+  static std::size_t sample_length(std::size_t run_length);
+  void decide(std::size_t sampled_groups, std::size_t streamable_bytes);
+
+  /// Orders the calling thread's streamed stores before its later ones.
+  static void fence();
+
+private:
+  enum class choice : std::uint8_t { undecided, cache, stream };
+
+  static std::size_t most_cached_bytes_;
+
+  std::size_t groups_;
+  std::atomic<choice> choice_{choice::undecided};
+};
+
+} // namespace lanewise::runtime::cpu
