@@ -1,4 +1,3 @@
-lanewise_add_test(NAME vector_dpas SOURCES dpas_primitive_test.cpp VARIANTS cpu_only)
 lanewise_add_test(NAME esimd_dpas SOURCES dpas_test.cpp VARIANTS gxx)
 lanewise_add_test(NAME esimd_raw_send SOURCES raw_send_test.cpp VARIANTS gxx O0)
 lanewise_add_test(NAME esimd_compatibility SOURCES compatibility_test.cpp shipping_code_test.cpp)

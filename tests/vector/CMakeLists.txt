@@ -1,6 +1,12 @@
 lanewise_add_test(NAME vector_portable SOURCES portable_test.cpp VARIANTS cpu_only)
+if(NOT LANEWISE_HAVE_LLVM)
+  return()
+endif()
 
-if(LANEWISE_HAVE_LLVM)
-  lanewise_add_test(NAME vector_native SOURCES native_elementwise_test.cpp native_rearrange_test.cpp
-    native_serial_test.cpp long_vectors_test.cpp kernel_loop_test.cpp VARIANTS cpu_only)
+set(native_tests native_elementwise_test.cpp native_rearrange_test.cpp native_serial_test.cpp long_vectors_test.cpp
+  dpas_test.cpp)
+lanewise_add_test(NAME vector_native SOURCES ${native_tests} kernel_loop_test.cpp VARIANTS cpu_only)
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
+  lanewise_add_test(NAME vector_sse2 SOURCES ${native_tests} FLAGS -march=x86-64 NO_PRECOMPILE VARIANTS cpu_only)
+  include(AArch64.cmake)
 endif()

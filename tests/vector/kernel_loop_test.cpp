@@ -18,7 +18,9 @@ using namespace lanewise::detail;
 template <typename Kernel> std::size_t run(std::size_t items, bool streams, const Kernel& kernel) {
   const launch_shape shape{{1, 1, items}, {1, 1, 1}, {}, 1, nullptr};
   cpu_cursor cursor{{&shape, {}, {}}, items, false, streams};
-  range_entry<unnamed_kernel, Kernel, 1>::get().run_groups(&kernel, cursor);
+  // The runtime has only a pointer to the loop, so it is never inlined.
+  auto* const volatile loop = range_entry<unnamed_kernel, Kernel, 1>::get().run_groups;
+  loop(&kernel, cursor);
   return cursor.streamable_bytes;
 }
 

@@ -74,7 +74,7 @@ LANEWISE_INLINE vector::lanes<T, N> gather_element(const place<Space>& where, co
   if (!LANEWISE_ON_GPU) {
     if (Space == space::usm && at.packed)
       return vector::serial::expand_load(target.base, target.enabled, otherwise);
-    return vector::serial::gather(
+    return vector::serial::gather<Space == space::usm>(
         target.base, target.offsets, target.enabled,
         Space == space::buffer ? vector::blend(at.enabled, vector::lanes<T, N>{}, otherwise) : otherwise);
   }

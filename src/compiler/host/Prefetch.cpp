@@ -22,7 +22,7 @@ namespace {
 /// The processor's own prefetcher keeps up with shorter runs.
 constexpr std::int64_t ShortestRun = 256;
 /// A loop with fewer instructions for each line waits for memory whatever is done, and prefetches slow it.
-constexpr std::size_t LeastWorkPerLine = 10;
+constexpr std::size_t LeastWorkPerLine = 20;
 /// Beyond this, what is fetched would push out what is in use.
 constexpr std::size_t MostLines = 256;
 

@@ -77,7 +77,8 @@ LANEWISE_INLINE Offset offset_at(const lanes<Offset, N>& offsets, int lane) {
 /// Other lengths are left to the portable loops.
 template <int N> inline constexpr bool is_tuned = N % 8 == 0 && N <= 64;
 
-template <typename T, typename Offset, int N>
+/// Without `MayWrap`, the caller knows that valid offsets lie far below the top of their type.
+template <bool MayWrap = true, typename T, typename Offset, int N>
 LANEWISE_INLINE lanes<T, N> gather(const char* base, const lanes<Offset, N>& offsets, const mask<N>& enabled,
                                    const lanes<T, N>& otherwise) {
   if constexpr (is_tuned<N>) {
@@ -89,7 +90,7 @@ LANEWISE_INLINE lanes<T, N> gather(const char* base, const lanes<Offset, N>& off
         return load_each<T, N>(
             [&](int i) LANEWISE_INLINE_LAMBDA { return portable::address_at(base, offset_at(offsets, i)); });
       }
-      if (__builtin_expect(!apart.wrap(), true)) {
+      if (__builtin_expect(!MayWrap || sizeof(Offset) == sizeof(base) || !apart.wrap(), true)) {
         if (apart.template are_consecutive<T>()) return pack<T, N>(load<T, N>(first));
         return load_each<T, N>([&](int i) LANEWISE_INLINE_LAMBDA { return first + apart.each[i]; });
       }

@@ -1,5 +1,5 @@
 // The portable dpas against sums worked out by hand, and the tuned one against the portable one.
-#include "../vector/samples.hpp"
+#include "samples.hpp"
 
 namespace lanewise::vector::testing {
 namespace {
