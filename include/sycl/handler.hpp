@@ -244,10 +244,9 @@ private:
   /// May replace `request`. With `by_runs`, each work-item takes several items of the program's range.
   lanewise::detail::reduction_plan plan_reductions(lanewise::detail::launch_request& request,
                                                    std::size_t slot_bytes, bool by_runs) const;
-  /// Follows `set_kernel`. The offsets are those of the workspace's address and the reductions in its
-  /// closure.
-  void set_workspace(std::size_t pointer_offset, std::size_t slot_bytes, std::size_t set_offset,
-                     void (*finish_on_cpu)(const void* set));
+  /// Follows `set_kernel`, which took a copy of `kernel`. `plan` and `set` are parts of the original.
+  void set_workspace(const void* kernel, const lanewise::detail::reduction_plan& plan, std::size_t slot_bytes,
+                     const void* set, void (*finish_on_cpu)(const void* set));
   void set_host_task(lanewise::detail::closure closure, void (*call)(void*, interop_handle));
   void set_copy(const lanewise::detail::memory_box& to, const lanewise::detail::memory_box& from);
   void set_fill(const lanewise::detail::memory_box& to, const void* pattern, std::size_t pattern_bytes);

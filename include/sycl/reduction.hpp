@@ -112,12 +112,7 @@ void handler::launch_reducing(Space space, List list, std::index_sequence<I...> 
   const kernel_type& kernel = std::get<sizeof...(I)>(arguments);
   const auto submit = [&](const auto& wrapper, auto entry) {
     launch<typename decltype(entry)::type>(request, list, wrapper);
-    const auto offset_of = [&](const void* member) {
-      return static_cast<std::size_t>(static_cast<const char*>(member) -
-                                      static_cast<const char*>(static_cast<const void*>(&wrapper)));
-    };
-    set_workspace(offset_of(&wrapper.set.plan.workspace), plan.slots * sizeof(typename set::slot),
-                  offset_of(&wrapper.set), &set::finish_on_cpu);
+    set_workspace(&wrapper, wrapper.set.plan, sizeof(typename set::slot), &wrapper.set, &set::finish_on_cpu);
   };
 
   if constexpr (!is_range) {

@@ -81,7 +81,7 @@ public:
         word |= std::uint64_t{static_cast<unsigned char>(*text++)} << shift;
       out.put(streamed::text, word);
     }
-    return out;
+    return out; // NOLINT(bugprone-return-const-ref-from-parameter): SYCL fixes the signature
   }
   friend const stream& operator<<(const stream& out, const void* address) {
     return out.put(streamed::pointer, reinterpret_cast<std::uintptr_t>(address));
@@ -119,7 +119,7 @@ public:
   friend const stream& operator<<(const stream& out, const Array& values) {
     for (std::size_t i = 0; i < lanewise::detail::array_traits<Array>::size; ++i)
       out << (i == 0 ? "" : ", ") << static_cast<lanewise::detail::element_of<Array>>(values[i]);
-    return out;
+    return out; // NOLINT(bugprone-return-const-ref-from-parameter): SYCL fixes the signature
   }
 
   template <int D> friend const stream& operator<<(const stream& out, const id<D>& index) {

@@ -76,13 +76,16 @@ reduction_plan handler::plan_reductions(launch_request& request, std::size_t slo
   return plan;
 }
 
-void handler::set_workspace(std::size_t pointer_offset, std::size_t slot_bytes, std::size_t set_offset,
-                            void (*finish_on_cpu)(const void* set)) {
-  auto& kernel = std::get<kernel_work>(impl_.operation_.work);
-  char* const closure = static_cast<char*>(kernel.closure.object.get());
-  kernel.launch.workspace = reinterpret_cast<char**>(closure + pointer_offset);
-  kernel.launch.workspace_bytes = reduction_plan::alignment + slot_bytes;
-  kernel.epilogue = {finish_on_cpu, closure + set_offset};
+void handler::set_workspace(const void* kernel, const reduction_plan& plan, std::size_t slot_bytes,
+                            const void* set, void (*finish_on_cpu)(const void* set)) {
+  auto& work = std::get<kernel_work>(impl_.operation_.work);
+  const auto in_copy = [&](const void* part) -> void* {
+    return static_cast<char*>(work.closure.object.get()) +
+           (static_cast<const char*>(part) - static_cast<const char*>(kernel));
+  };
+  work.launch.workspace = &static_cast<reduction_plan*>(in_copy(&plan))->workspace;
+  work.launch.workspace_bytes = reduction_plan::alignment + (plan.slots * slot_bytes);
+  work.epilogue = {finish_on_cpu, in_copy(set)};
 }
 
 } // namespace sycl

@@ -98,19 +98,20 @@ void stream_printer::manipulate(std::uint64_t item, statement& own, sycl::stream
   const auto set = [&](ios::fmtflags field, ios::fmtflags value) {
     own.flags = (own.flags & ~field) | value;
   };
+  const auto clear = [&](ios::fmtflags field) { own.flags &= ~field; };
   using kind = sycl::stream_manipulator;
   switch (manipulator) {
   case kind::dec: return set(ios::basefield, ios::dec);
   case kind::hex: return set(ios::basefield, ios::hex);
   case kind::oct: return set(ios::basefield, ios::oct);
-  case kind::noshowbase: return set(ios::showbase, {});
+  case kind::noshowbase: return clear(ios::showbase);
   case kind::showbase: return set(ios::showbase, ios::showbase);
-  case kind::noshowpos: return set(ios::showpos, {});
+  case kind::noshowpos: return clear(ios::showpos);
   case kind::showpos: return set(ios::showpos, ios::showpos);
   case kind::fixed: return set(ios::floatfield, ios::fixed);
   case kind::scientific: return set(ios::floatfield, ios::scientific);
   case kind::hexfloat: return set(ios::floatfield, ios::floatfield);
-  case kind::defaultfloat: return set(ios::floatfield, {});
+  case kind::defaultfloat: return clear(ios::floatfield);
   case kind::endl: own.text += '\n'; break;
   case kind::flush: break;
   }
@@ -119,7 +120,7 @@ void stream_printer::manipulate(std::uint64_t item, statement& own, sycl::stream
   const ios::fmtflags lasting = own.flags & (ios::showbase | ios::showpos);
   own = {};
   own.flags |= lasting;
-  if (lasting == ios::fmtflags{}) statements_.erase(item);
+  if (own.flags == ios::dec) statements_.erase(item);
 }
 
 void stream_printer::write(const std::string& text) {
