@@ -68,7 +68,7 @@ std::optional<fs::path> header_cache::obtain(const std::string& key, const std::
                                              const builder& build) const {
   if (!make_private_folder(folder_)) return std::nullopt;
   const fs::path source = folder_ / (key + ".hpp");
-  const fs::path result = folder_ / (key + ".pch");
+  fs::path result = folder_ / (key + ".pch");
   const open_file lock(open(source.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, S_IRUSR | S_IWUSR));
   if (flock(lock.number(), LOCK_EX) != 0) throw_system_error("flock");
   if (lock.read() != text) lock.write(text);

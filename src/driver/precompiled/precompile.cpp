@@ -31,6 +31,7 @@ std::optional<std::string> digest_of_files(const std::string& listing) {
     if (depth == 0 || depth == std::string::npos || line.compare(depth, 2, " /") != 0) return std::nullopt;
     all += line + digest(read_file(line.substr(depth + 1)));
   }
+  if (all.empty()) return std::nullopt;
   return digest(all);
 }
 
