@@ -85,6 +85,7 @@ TEST(dpas, half) {
 
 TEST(dpas, bfloat16) {
   check_deduced<bfloat16, float, float, 8, 8>();
+  check_deduced<bfloat16, float, float, 8, 16>();
   check_deduced<bfloat16, bfloat16, bfloat16, 5, 16>();
 }
 

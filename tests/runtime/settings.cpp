@@ -92,7 +92,10 @@ TEST(Caches, EachGroupOfCoresBringsItsOwn) {
   const file_texts eight_share = {{third + "size", "32768K\n"},
                                   {third + "shared_cpu_map", "0000000f,0000000f\n"}};
   const auto bytes_for = [](unsigned threads, const file_texts& files) {
-    return in_system_of(files, [=](const std::string& root) { return cpu::cache_bytes(threads, root); });
+    return in_system_of(files, [=](const std::string& root) {
+      const cpu::caches found = cpu::find_caches(threads, root);
+      return found.bytes_each * found.count;
+    });
   };
   EXPECT_EQ(bytes_for(8, eight_share), 32U << 20);
   EXPECT_EQ(bytes_for(9, eight_share), 64U << 20);

@@ -106,6 +106,7 @@ TEST(native_dpas, floats) {
   check_native<3, 8, precision::f16>();
   check_native<7, 16, precision::bf16>();
   check_native<8, 8, precision::bf16>();
+  check_native<8, 16, precision::bf16>();
   check_native<8, 16, precision::tf32>();
   check_native<1, 16, precision::tf32>();
 }

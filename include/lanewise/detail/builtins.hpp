@@ -58,6 +58,9 @@ LANEWISE_API __attribute__((const)) std::uint64_t* lanewise_group_scratch() noex
 
 // The hardware underneath.
 
+/// Shapes the calling thread's AMX tiles 0 to 2 as the C, A and B of a dpas with 8 rows and 16 columns, until
+/// its run of groups ends. False outside a kernel, and where the system forbids AMX. Only the CPU has it.
+LANEWISE_API bool lanewise_use_tiles() noexcept;
 /// A counter that rises with time.
 LANEWISE_API std::uint64_t lanewise_clock() noexcept;
 /// The worker thread or multiprocessor that runs the caller.

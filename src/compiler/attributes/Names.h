@@ -15,6 +15,8 @@ inline constexpr llvm::StringLiteral External = "lanewise.external";
 /// On a kernel's `run_groups`. It stays there as a function attribute.
 inline constexpr llvm::StringLiteral GroupLoop = "lanewise.group_loop";
 inline constexpr llvm::StringLiteral GroupSize = "lanewise.group_size";
+/// On a function that only updates its first argument from the others, all three being pointers.
+inline constexpr llvm::StringLiteral Multiply = "lanewise.multiply";
 /// A section's name instead, as clang drops an annotation from an `extern` declaration.
 inline constexpr llvm::StringLiteral Private = "lanewise.private";
 inline constexpr llvm::StringLiteral SubGroupSize = "lanewise.sub_group_size";

@@ -46,6 +46,15 @@ uint64_t aspectsOf(const Constant& Entry, const Function& Kernel) {
   return Aspects;
 }
 
+void describeMultiply(Function& F) {
+  F.setMemoryEffects(MemoryEffects::inaccessibleOrArgMemOnly());
+  F.setWillReturn();
+  for (Argument& Operand : F.args()) {
+    Operand.addAttr(Attribute::getWithCaptureInfo(F.getContext(), CaptureInfo::none()));
+    if (Operand.getArgNo() != 0) Operand.addAttr(Attribute::ReadOnly);
+  }
+}
+
 /// Returns whether `Entry` was ours.
 bool record(const Constant& Entry, Annotations& Result) {
   const auto* String = dyn_cast_or_null<ConstantDataArray>(initializerOf(Entry, Text));
@@ -57,6 +66,7 @@ bool record(const Constant& Entry, Annotations& Result) {
     if (Name == annotation::Aspects) Result.Aspects[F] |= aspectsOf(Entry, *F);
     if (Name == annotation::Esimd) Result.Esimd.insert(F);
     if (Name == annotation::External) Result.External.insert(F);
+    if (Name == annotation::Multiply) describeMultiply(*F);
     if (Name == annotation::GroupLoop) F->addFnAttr(Name);
     if (Name == annotation::SubGroupSize) Result.SubGroupSize[F] = sizesOf(Entry, *F);
     if (Name == annotation::GroupSize) Result.GroupSize[F] = sizesOf(Entry, *F);

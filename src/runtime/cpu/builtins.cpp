@@ -74,5 +74,7 @@ std::uint64_t lanewise_sub_group_shuffle(std::uint64_t value, std::uint32_t sour
   return running().sub_group_shuffle(value, source);
 }
 
+bool lanewise_use_tiles() noexcept { return executor::current() != nullptr && running().use_tiles(); }
+
 std::uint64_t lanewise_clock() noexcept { return lanewise::runtime::now_nanoseconds(); }
 std::uint32_t lanewise_core_id() noexcept { return running().id(); }

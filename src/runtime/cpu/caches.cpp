@@ -28,15 +28,15 @@ unsigned bits_set(const std::string& mask) {
 
 } // namespace
 
-std::size_t cache_bytes(unsigned threads, const std::string& root) {
+caches find_caches(unsigned threads, const std::string& root) {
   for (const char* level : {"3", "2"}) {
     const std::string cache = root + "/sys/devices/system/cpu/cpu0/cache/index" + level;
     const auto bytes = parse_size(first_word(cache + "/size"));
     if (!bytes) continue;
     const unsigned sharers = std::max(bits_set(first_word(cache + "/shared_cpu_map")), 1U);
-    return *bytes * ((threads + sharers - 1) / sharers);
+    return {*bytes, (threads + sharers - 1) / sharers};
   }
-  return 0;
+  return {};
 }
 
 } // namespace lanewise::runtime::cpu

@@ -5,8 +5,14 @@
 
 namespace lanewise::runtime::cpu {
 
-/// The bytes of last-level cache that `threads` threads can use between them, or 0 if the system does not
-/// say. `root` stands for the root of the file system.
-std::size_t cache_bytes(unsigned threads, const std::string& root = "");
+/// The last-level caches that a number of threads use.
+struct caches {
+  /// 0 if the system does not say.
+  std::size_t bytes_each = 0;
+  unsigned count = 1;
+};
+
+/// `root` stands for the root of the file system.
+caches find_caches(unsigned threads, const std::string& root = "");
 
 } // namespace lanewise::runtime::cpu

@@ -64,8 +64,9 @@ public:
     description_.driver_version = LANEWISE_VERSION;
     description_.compute_units = choose_thread_count();
     description_.memory_bytes = static_cast<std::uint64_t>(sysconf(_SC_PHYS_PAGES)) * sysconf(_SC_PAGESIZE);
-    description_.cache_bytes = cache_bytes(description_.compute_units);
-    store_policy::configure(description_.cache_bytes);
+    const caches last_level = find_caches(description_.compute_units);
+    description_.cache_bytes = last_level.bytes_each * last_level.count;
+    store_policy::configure(last_level);
     description_.max_group_size = max_group_size;
     description_.sub_group_sizes = {8, 16, 32};
     worker_pool::create(description_.compute_units, choose_stack_bytes());

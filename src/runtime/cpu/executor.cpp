@@ -69,6 +69,7 @@ void executor::run_groups(const kernel_launch& launch, std::size_t first, std::s
   thread_.switch_to(leader_->context);
   current_ = nullptr;
   if (streams) store_policy::fence();
+  tiles_.give_back();
   if (!failure_) return;
 
   // The fibers stopped part of the way through the kernel, and cannot be used again.

@@ -8,6 +8,7 @@
 #include "runtime/core/backend.hpp"
 #include "runtime/cpu/fiber.hpp"
 #include "runtime/cpu/store_policy.hpp"
+#include "runtime/cpu/tiles.hpp"
 
 #include <array>
 #include <cstdint>
@@ -42,6 +43,8 @@ public:
   bool overflowed_into(const void* address) const noexcept { return running_->context.guards(address); }
   [[noreturn]] void fail(std::string_view reason) noexcept;
   void* private_variable(const void* initial_value, std::size_t bytes, std::size_t alignment);
+
+  bool use_tiles() noexcept { return tiles_.borrow(); }
 
   char* slm() const noexcept { return slm_; }
   std::uint64_t* group_scratch() noexcept { return scratch_.data(); }
@@ -120,6 +123,7 @@ private:
 
   static thread_local executor* current_;
 
+  borrowed_tiles tiles_;
   std::uint32_t id_;
   std::size_t stack_bytes_;
   char* slm_ = nullptr;

@@ -8,9 +8,12 @@ namespace lanewise::runtime::cpu {
 
 std::size_t store_policy::most_cached_bytes_ = SIZE_MAX;
 
-void store_policy::configure(std::size_t cache_bytes) {
-  // Output shares the cache with the input that it was made from, so less than all of it is already too much.
-  if (cache_bytes != 0) most_cached_bytes_ = cache_bytes / 4 * 3;
+void store_policy::configure(const caches& last_level) {
+  // Output shares a cache with the input that it was made from. Caches beyond this size are shared by dozens
+  // of cores, and are little faster than memory.
+  constexpr std::size_t largest_useful = std::size_t{32} << 20;
+  if (last_level.bytes_each != 0)
+    most_cached_bytes_ = std::min(last_level.bytes_each, largest_useful) / 4 * 3 * last_level.count;
   const auto text = environment("LANEWISE_STREAM_ABOVE");
   if (!text) return;
   const auto bytes = *text == "never" ? SIZE_MAX : parse_size(*text);

@@ -1,6 +1,8 @@
 // Whether a launch writes its output past the cache. src/compiler/host/Stream.cpp is the other half.
 #pragma once
 
+#include "runtime/cpu/caches.hpp"
+
 #include <atomic>
 #include <cstddef>
 #include <cstdint>
@@ -10,8 +12,8 @@ namespace lanewise::runtime::cpu {
 /// Shared by the threads that run one launch.
 class store_policy {
 public:
-  /// Sets how much output is streamed from the cache's size, which may be 0, or from LANEWISE_STREAM_ABOVE.
-  static void configure(std::size_t cache_bytes);
+  /// Sets how much output is streamed from the caches' size, or from LANEWISE_STREAM_ABOVE.
+  static void configure(const caches& last_level);
 
   explicit store_policy(std::size_t groups) : groups_(groups) {}
 

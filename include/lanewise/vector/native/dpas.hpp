@@ -12,6 +12,11 @@
 #include <lanewise/vector/native/x86/dpas.hpp>
 #endif
 
+#if defined(__AMX_BF16__) && !defined(LANEWISE_CHECK)
+#define LANEWISE_AMX
+#include <lanewise/vector/native/x86/amx.hpp>
+#endif
+
 #include <utility>
 
 namespace lanewise::vector::native {
@@ -106,7 +111,7 @@ LANEWISE_INLINE void multiply_rows(T* c, const T* b, const T* a) {
   vec<T, Columns> sums[rows];
 #pragma clang loop unroll(full)
   for (int row = 0; row < rows; ++row) sums[row] = load<T, Columns>(c + ((First + row) * Columns));
-#pragma clang loop unroll_count(8)
+#pragma clang loop unroll_count(16)
   for (int step = 0; step < Steps; ++step) {
     const auto terms = load<T, Columns>(b + (step * Columns));
 #pragma clang loop unroll(full)
@@ -187,6 +192,40 @@ LANEWISE_INLINE typename Shape::c_lanes dpas_in_one_thread(const typename Shape:
   return pack<T, rows * columns>(unpack(sums));
 }
 
+/// For a `Multiply` that takes its operands as they are packed.
+template <typename Shape, auto Multiply>
+LANEWISE_INLINE typename Shape::c_lanes dpas_on_words(const typename Shape::c_lanes& c,
+                                                      const typename Shape::b_lanes& b,
+                                                      const typename Shape::a_lanes& a) {
+  auto sums = pack<typename Shape::sum, Shape::rows * Shape::columns>(unpack(c));
+  Multiply(sums.lane, pack<std::uint32_t, Shape::b_words>(unpack(b)).lane,
+           pack<std::uint32_t, Shape::a_words>(unpack(a)).lane);
+  return pack<typename Shape::sum, Shape::rows * Shape::columns>(unpack(sums));
+}
+
+#ifdef LANEWISE_AMX
+/// Only the largest shape repays the trip to the tiles and back.
+using tile_shape = dpas_shape<8, 16, precision::bf16, precision::bf16>;
+
+template <typename Shape>
+__attribute__((noinline)) void multiply_without_tiles(float* c, const std::uint32_t* b,
+                                                      const std::uint32_t* a) noexcept {
+  constexpr int sums = Shape::rows * Shape::columns;
+  store<float, sums>(c, unpack(dpas_in_one_thread<Shape>(
+                            pack<float, sums>(load<float, sums>(c)),
+                            pack<std::uint32_t, Shape::b_words>(load<std::uint32_t, Shape::b_words>(b)),
+                            pack<std::uint32_t, Shape::a_words>(load<std::uint32_t, Shape::a_words>(a)))));
+}
+
+/// The optimiser cannot see what the tile instructions do with their operands, so the annotation says.
+template <typename Shape>
+LANEWISE_ANNOTATE("lanewise.multiply")
+__attribute__((noinline)) static void multiply_bfloats(float* c, const std::uint32_t* b,
+                                                       const std::uint32_t* a) noexcept {
+  lanewise_use_tiles() ? x86::multiply_tiles(c, b, a) : multiply_without_tiles<Shape>(c, b, a);
+}
+#endif
+
 /// One GPU thread's dpas is long, so a kernel has only one copy of it.
 template <typename Shape, int Sums = Shape::rows * Shape::columns, typename T = typename Shape::sum>
 __attribute__((noinline)) vec<T, Sums> outlined_dpas(vec<T, Sums> c, vec<std::uint32_t, Shape::b_words> b,
@@ -212,13 +251,14 @@ dpas(const typename Shape::c_lanes& c, const typename Shape::b_lanes& b, const t
 #endif
 #ifdef LANEWISE_VNNI
   if constexpr (bit_width(Shape::a_format) == 8 && bit_width(Shape::b_format) == 8) {
-    auto sums = pack<std::int32_t, Shape::rows * Shape::columns>(unpack(c));
-    x86::multiply_bytes<Shape::rows, Shape::columns, is_signed_integer(Shape::a_format),
-                        is_signed_integer(Shape::b_format)>(
-        sums.lane, pack<std::uint32_t, Shape::b_words>(unpack(b)).lane,
-        pack<std::uint32_t, Shape::a_words>(unpack(a)).lane);
-    return pack<std::int32_t, Shape::rows * Shape::columns>(unpack(sums));
+    return dpas_on_words<Shape,
+                         x86::multiply_bytes<Shape::rows, Shape::columns, is_signed_integer(Shape::a_format),
+                                             is_signed_integer(Shape::b_format)>>(c, b, a);
   }
+#endif
+#ifdef LANEWISE_AMX
+  if constexpr (std::is_same_v<Shape, tile_shape>)
+    return dpas_on_words<Shape, multiply_bfloats<Shape>>(c, b, a);
 #endif
   return dpas_in_one_thread<Shape>(c, b, a);
 }
