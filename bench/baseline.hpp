@@ -11,6 +11,8 @@ namespace lanewise::bench {
 struct baseline {
   const char* name;
   std::function<void()> run;
+  /// Its stores bypass the cache.
+  bool streams = false;
 };
 
 using baselines = std::vector<baseline>;

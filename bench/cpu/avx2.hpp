@@ -20,8 +20,10 @@ template <bool Streaming> void store(void* to, __m256 values) {
             : _mm256_store_ps(static_cast<float*>(to), values);
 }
 
-template <typename Operands> baseline streaming(void (*solve)(Operands), const Operands& p) {
-  return by_hand(solve, p, "AVX2, non-temporal stores");
+template <typename Operands>
+baseline streaming(void (*solve)(Operands), const Operands& p,
+                   const char* name = "AVX2, non-temporal stores") {
+  return {name, [=] { solve(p); }, true};
 }
 
 inline __m256i load_words(const void* from) { return _mm256_loadu_si256(static_cast<const __m256i*>(from)); }

@@ -123,7 +123,7 @@ baselines baselines_for(const operands::rms_norm& p) {
   return {by_hand(rms_norm<false>, p), streaming(rms_norm<true>, p)};
 }
 baselines baselines_for(const operands::softmax& p) {
-  return {by_hand(softmax<false>, p, widest::name), by_hand(softmax<true>, p, widest::streaming_name)};
+  return {by_hand(softmax<false>, p, widest::name), streaming(softmax<true>, p, widest::streaming_name)};
 }
 baselines baselines_for(const operands::stencil& p) {
   return {by_hand(stencil<false>, p), streaming(stencil<true>, p)};

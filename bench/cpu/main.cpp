@@ -5,7 +5,9 @@
 #include <algorithm>
 #include <chrono>
 #include <cstdio>
+#include <cstdlib>
 #include <ctime>
+#include <string_view>
 #include <thread>
 
 namespace lanewise::bench {
@@ -18,12 +20,22 @@ constexpr double turn_seconds = 0.04;
 constexpr std::chrono::milliseconds pause(10);
 constexpr std::chrono::milliseconds pause_after_openblas(220);
 
+/// When Lanewise is told to write through the cache, so are the baselines.
+bool may_stream() {
+  const char* const limit = std::getenv("LANEWISE_STREAM_ABOVE");
+  return limit == nullptr || std::string_view(limit) != "never";
+}
+
 class comparer {
 public:
   comparer(table& results, unsigned threads) : results_(results), threads_(threads) {}
 
   void compare(const std::string& name, const problem& what, baselines contenders) {
     const bool is_gemm = std::holds_alternative<operands::gemm>(what.operands);
+    if (!may_stream()) {
+      const auto streams = [](const baseline& one) { return one.streams; };
+      contenders.erase(std::remove_if(contenders.begin(), contenders.end(), streams), contenders.end());
+    }
     contenders.insert(contenders.begin(), {"Lanewise", [&] { what.submit().wait_and_throw(); }});
     row result{what.units};
     const auto is_right = [&](const baseline& one) { return solves(what, one.name, one.run); };
