@@ -14,6 +14,7 @@ add_library(lanewise_plugin MODULE
   extract/Reach.cpp
   host/Homes.cpp
   host/Order.cpp
+  host/Outline.cpp
   host/Overlaps.cpp
   host/Prefetch.cpp
   host/Runs.cpp

@@ -5,6 +5,7 @@
 #include "compiler/extract/Host.h"
 #include "compiler/host/Homes.h"
 #include "compiler/host/Order.h"
+#include "compiler/host/Outline.h"
 #include "compiler/host/Prefetch.h"
 #include "compiler/host/SplitVectors.h"
 #include "compiler/host/Steps.h"
@@ -251,8 +252,9 @@ void registerCpuTuning(PassBuilder& Builder) {
   Builder.registerOptimizerLastEPCallback(
       [=](ModulePassManager& Passes, OptimizationLevel Level, ThinOrFullLTOPhase) {
         if (!IsWanted(Level)) return;
+        Passes.addPass(createModuleToFunctionPassAdaptor(HomeVectorsPass()));
+        Passes.addPass(OutlineConversionsPass());
         FunctionPassManager Last;
-        Last.addPass(HomeVectorsPass());
         Last.addPass(SplitVectorsPass());
         // Before prefetching, which must leave streamed lines alone.
         Last.addPass(StreamStoresPass());
