@@ -61,3 +61,12 @@ set_source_files_properties(attributes/FrontEnd.cpp attributes/KernelAttributes.
 set_target_properties(lanewise_plugin PROPERTIES
   PREFIX "" OUTPUT_NAME plugin LIBRARY_OUTPUT_DIRECTORY "${LANEWISE_PLUGIN_DIR}"
   CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
+
+# Each file would instantiate the same templates of LLVM's, so the large folders are one translation unit each.
+foreach(folder extract ptx warp)
+  get_target_property(sources lanewise_plugin SOURCES)
+  list(FILTER sources INCLUDE REGEX "^${folder}/")
+  set_source_files_properties(${sources} PROPERTIES UNITY_GROUP ${folder})
+endforeach()
+set_target_properties(lanewise_plugin PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP
+  UNITY_BUILD_CODE_BEFORE_INCLUDE "// NOLINTNEXTLINE(bugprone-suspicious-include)")
