@@ -97,8 +97,9 @@ class reduction_set<std::index_sequence<I...>, Variables...> {
 public:
   using partials = std::tuple<typename Variables::partials...>;
   struct alignas(64) alignas(partials) slot {
-    enum : std::uint32_t { empty, locked, filled };
-    std::uint32_t state;
+    static constexpr std::size_t locked = SIZE_MAX;
+    /// Zero while the slot is empty. On a GPU, it counts the groups that share the slot as they arrive.
+    std::size_t merged;
     partials own;
   };
   static_assert(alignof(slot) <= reduction_plan::alignment,
@@ -122,8 +123,8 @@ public:
   /// The partial results in a slot that the caller alone writes.
   LANEWISE_INLINE partials& open(std::size_t index) const {
     slot& place = slot_at(index);
-    if (place.state == slot::empty) start(*new (&place.own) partials);
-    place.state = slot::filled;
+    if (place.merged == 0) start(*new (&place.own) partials);
+    place.merged = 1;
     return place.own;
   }
 
@@ -132,7 +133,7 @@ public:
     // In pairs, which keeps the rounding error of a long sum small.
     for (std::size_t step = 1; step < self.plan.slots; step *= 2)
       for (std::size_t index = 0; index + step < self.plan.slots; index += 2 * step)
-        if (const slot& more = self.slot_at(index + step); more.state == slot::filled)
+        if (const slot& more = self.slot_at(index + step); more.merged != 0)
           self.merge(self.open(index), more.own);
     self.store(self.open(0));
   }
@@ -170,16 +171,19 @@ private:
     if (groups == plan.slots) {
       slot_at(group).own = own;
     } else {
-      slot& shared = slot_at(group % plan.slots);
-      std::uint32_t before = slot::locked;
+      const std::size_t index = group % plan.slots;
+      slot& shared = slot_at(index);
+      std::size_t before = slot::locked;
       while (before == slot::locked)
-        before = atomics::exchange<std::uint32_t>(&shared.state, slot::locked, memory_order::acquire);
-      if (before == slot::filled) merge(own, shared.own);
+        before = atomics::exchange(&shared.merged, slot::locked, memory_order::acquire);
+      if (before != 0) merge(own, shared.own);
       shared.own = own;
-      atomics::exchange<std::uint32_t>(&shared.state, slot::filled, memory_order::release);
+      atomics::exchange(&shared.merged, before + 1, memory_order::release);
+      // Only a slot's last group goes on, or all would queue for one counter.
+      if (index + ((before + 1) * plan.slots) < groups) return false;
     }
     auto* const finished = reinterpret_cast<std::size_t*>(plan.workspace);
-    return atomics::fetch_add(finished, std::size_t{1}, memory_order::acq_rel) + 1 == groups;
+    return atomics::fetch_add(finished, std::size_t{1}, memory_order::acq_rel) + 1 == plan.slots;
   }
 
   std::tuple<Variables...> variables_;
