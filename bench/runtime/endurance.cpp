@@ -11,6 +11,7 @@
 #include <fstream>
 #include <functional>
 #include <future>
+#include <string>
 #include <thread>
 #include <vector>
 
@@ -132,24 +133,39 @@ void measure_rest(const char* name, const std::function<void(sycl::queue&)>& res
   std::printf("| %s | %.2f |\n", name, 1e3 * static_cast<double>(std::clock() - start) / CLOCKS_PER_SEC);
 }
 
-} // namespace
-
-int main() {
-  std::printf("%s\n\n", sycl::device().get_info<sycl::info::device::name>().c_str());
-  std::printf("| Resident MiB after | 10,000 | 100,000 | 1,000,000 |\n|---|--:|--:|--:|\n");
+void memory_table() {
+  std::printf("\n| Resident MiB after | 10,000 | 100,000 | 1,000,000 |\n|---|--:|--:|--:|\n");
   for (int kind = 0; kind < workload::shapes; ++kind) measure_memory(kind);
+}
 
+void time_table() {
   std::printf("\n| µs for each of | 10,000 pending | 100,000 pending | Ratio |\n|---|--:|--:|--:|\n");
   for (int kind = 0; kind < workload::shapes; ++kind) {
     const double few = microseconds_each(kind, 10'000);
     const double many = microseconds_each(kind, 100'000);
     std::printf("| %s | %.2f | %.2f | %.2f |\n", workload::names[kind], few, many, many / few);
   }
+}
 
+void rest_table() {
   std::printf("\n| One second spent | ms of processor time |\n|---|--:|\n");
   measure_rest("Idle after a kernel", [](sycl::queue&) { std::this_thread::sleep_for(1s); });
   measure_rest("Waiting for a kernel behind a sleeping host task", [](sycl::queue& queue) {
     queue.submit([](sycl::handler& group) { group.host_task([] { std::this_thread::sleep_for(1s); }); });
     queue.single_task([] {}).wait();
   });
+}
+
+} // namespace
+
+int main(int argc, char** argv) {
+  const std::string only = argc > 1 ? argv[1] : "";
+  if (argc > 2 || (argc == 2 && only != "memory" && only != "time" && only != "rest")) {
+    std::fprintf(stderr, "usage: %s [memory|time|rest]\n", argv[0]);
+    return 2;
+  }
+  std::printf("%s\n", sycl::device().get_info<sycl::info::device::name>().c_str());
+  if (only.empty() || only == "memory") memory_table();
+  if (only.empty() || only == "time") time_table();
+  if (only.empty() || only == "rest") rest_table();
 }

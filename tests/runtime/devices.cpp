@@ -17,7 +17,11 @@ using Devices = in_new_process;
 
 constexpr std::size_t beyond_32_bits = (std::size_t{1} << 32) + 4096;
 
-bool on_gpu() { return device().get_backend() == backend::ext_oneapi_cuda; }
+/// Does not ask the runtime, which would read its environment before a death test could change it.
+bool on_gpu() {
+  const char* const choice = std::getenv("LANEWISE_DEVICE");
+  return choice != nullptr && std::string(choice).rfind("cuda", 0) == 0;
+}
 
 TEST(LargeRanges, ReachTheirLastItem) {
   queue q{property::queue::in_order()};
@@ -146,7 +150,6 @@ TEST_F(Devices, BuffersMoveBetweenAllOfThem) {
     run_random_graphs(all);
     std::cerr << all.size() << " devices, " << (HasFailure() ? "wrong" : "right");
   };
-  // A new process, as the parent's list of devices is made.
   const std::string choice = on_gpu() ? "" : "cpu";
   EXPECT_EXIT(run({{"LANEWISE_DEVICE", choice}}, body), ExitedWithCode(0),
               std::to_string(count) + " devices, right");
@@ -178,7 +181,7 @@ TEST(ForkedChild, WorksOrThrows) {
     sycl::free(value, q);
     return (10 * thrown) + copy;
   };
-  EXPECT_EQ(status_of_child(child), on_gpu() ? 30 : 7);
+  EXPECT_EQ(status_of_child(child), q.get_backend() == backend::ext_oneapi_cuda ? 30 : 7);
   EXPECT_EQ(data.get_host_access()[0], 7);
   sycl::free(value, q);
 }
