@@ -59,16 +59,15 @@ bool command::is_lost() const noexcept {
 
 void command::wait() {
   if (is_lost()) throw lost_work_error();
-  bool assisted = false;
-  const auto finished = [&] {
-    if (!assisted && has_started() && !is_complete()) {
-      assisted = true;
-      assist();
-    }
-    return is_complete();
+  const auto finishes_soon = [&] {
+    if (!spin_until([&] { return has_started(); })) return false;
+    if (is_complete()) return true;
+    const std::uint64_t start = now_nanoseconds();
+    assist();
+    return spin_until([&] { return is_complete(); }, now_nanoseconds() - start);
   };
   // TSan sees the lock, but not the atomics of a runtime that was built without it.
-  if (under_tsan() || !spin_until(finished)) sleep_until(state::complete);
+  if (under_tsan() || !finishes_soon()) sleep_until(state::complete);
   note_awaited();
 }
 

@@ -6,6 +6,7 @@
 
 #include <sched.h>
 
+#include <algorithm>
 #include <chrono>
 #include <cstdint>
 #include <functional>
@@ -26,9 +27,11 @@ inline void relax() noexcept {
 }
 
 /// Spins for about as long as sleeping and waking would take, and returns whether `done` came true. It yields
-/// now and then, in case the thread that it waits for needs this core.
-template <typename Condition> bool spin_until(Condition done) {
-  constexpr std::uint64_t patience_nanoseconds = 100'000;
+/// now and then, in case the thread that it waits for needs this core. A thread that has just worked for long
+/// spins for longer, as the others of its job finish about when it does, and the next job starts soon after.
+template <typename Condition> bool spin_until(Condition done, std::uint64_t worked_nanoseconds = 0) {
+  const std::uint64_t patience_nanoseconds =
+      std::clamp<std::uint64_t>(worked_nanoseconds, 100'000, 1'000'000);
   for (std::uint64_t deadline = 0;; sched_yield()) {
     for (int i = 0; i < 64; ++i, relax())
       if (done()) return true;
@@ -40,7 +43,7 @@ template <typename Condition> bool spin_until(Condition done) {
 
 /// For a mutex that is held for far less time than a system call takes.
 inline std::unique_lock<std::mutex> lock_quickly(std::mutex& mutex) {
-  for (int attempt = 0; attempt < 64; ++attempt, relax(), relax())
+  for (int attempt = 0; attempt < 256; ++attempt, relax(), relax())
     if (mutex.try_lock()) return {mutex, std::adopt_lock};
   return std::unique_lock(mutex);
 }

@@ -3,6 +3,7 @@
 #include "runtime/core/threads.hpp"
 
 #include <algorithm>
+#include <utility>
 
 namespace lanewise::runtime::cpu {
 
@@ -37,11 +38,14 @@ void worker_pool::help(job& work) {
 
 void worker_pool::work() {
   lock held = lock_quickly(mutex_);
+  std::uint64_t worked_nanoseconds = 0;
   for (bool patient = true;;) {
     if (!queue_.empty() && running_ < limit_) {
       job& work = *queue_.front();
       --searching_;
+      const std::uint64_t start = now_nanoseconds();
       const bool last = take_part(held, work);
+      worked_nanoseconds = now_nanoseconds() - start;
       // Counted again before finishing, so that the job's successor wakes nobody else.
       ++searching_;
       if (last) {
@@ -54,7 +58,8 @@ void worker_pool::work() {
       // One core is left for the thread that submits.
       const unsigned seen = submissions_.load(std::memory_order_relaxed);
       held.unlock();
-      patient = spin_until([&] { return submissions_.load(std::memory_order_relaxed) != seen; });
+      patient = spin_until([&] { return submissions_.load(std::memory_order_relaxed) != seen; },
+                           std::exchange(worked_nanoseconds, 0));
       held = lock_quickly(mutex_);
     } else {
       --searching_;
