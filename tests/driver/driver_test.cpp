@@ -60,6 +60,14 @@ TEST_F(driver, lets_flags_override_the_defaults) {
   EXPECT_FALSE(fs::exists("a.out"));
 }
 
+#ifdef __x86_64__
+TEST_F(driver, makes_programs_ask_for_instructions_that_only_amd_has) {
+  write("sets.cpp", "#include <lanewise/detail/instruction_sets.hpp>\n");
+  EXPECT_TRUE(compile({"-march=znver1", "-E", "sets.cpp"}).says(" sse4a"));
+  EXPECT_FALSE(compile({"-march=x86-64-v3", "-E", "sets.cpp"}).says(" sse4a"));
+}
+#endif
+
 TEST_F(driver, accepts_the_flags_of_icpx) {
   EXPECT_TRUE(builds({"-Werror",
                       "-fsycl",

@@ -16,6 +16,9 @@ LANEWISE_API void require_instruction_sets(const char* names) noexcept;
 /// sets that compilers use unasked, and those that Lanewise does.
 __attribute__((constructor(101))) static void require_this_files_instruction_sets() {
   require_instruction_sets("sse4.2"
+#ifdef __SSE4A__
+                           " sse4a"
+#endif
 #ifdef __AVX__
                            " avx"
 #endif

@@ -16,12 +16,16 @@ template <typename Visitor> void for_each_available_set([[maybe_unused]] const V
   // The built-in takes only a literal.
 #define LANEWISE_SET(set) {set, __builtin_cpu_supports(set) != 0}
   const std::pair<std::string_view, bool> sets[] = {
-      LANEWISE_SET("sse4.2"),     LANEWISE_SET("avx"),         LANEWISE_SET("avx2"),
-      LANEWISE_SET("fma"),        LANEWISE_SET("f16c"),        LANEWISE_SET("bmi2"),
-      LANEWISE_SET("gfni"),       LANEWISE_SET("avxvnni"),     LANEWISE_SET("avx512f"),
-      LANEWISE_SET("avx512vl"),   LANEWISE_SET("avx512bw"),    LANEWISE_SET("avx512dq"),
-      LANEWISE_SET("avx512vbmi"), LANEWISE_SET("avx512vbmi2"), LANEWISE_SET("avx512vpopcntdq"),
-      LANEWISE_SET("avx512vnni"), LANEWISE_SET("avx512bf16"),  LANEWISE_SET("avx512fp16")};
+      LANEWISE_SET("sse4.2"),      LANEWISE_SET("sse4a"),
+      LANEWISE_SET("avx"),         LANEWISE_SET("avx2"),
+      LANEWISE_SET("fma"),         LANEWISE_SET("f16c"),
+      LANEWISE_SET("bmi2"),        LANEWISE_SET("gfni"),
+      LANEWISE_SET("avxvnni"),     LANEWISE_SET("avx512f"),
+      LANEWISE_SET("avx512vl"),    LANEWISE_SET("avx512bw"),
+      LANEWISE_SET("avx512dq"),    LANEWISE_SET("avx512vbmi"),
+      LANEWISE_SET("avx512vbmi2"), LANEWISE_SET("avx512vpopcntdq"),
+      LANEWISE_SET("avx512vnni"),  LANEWISE_SET("avx512bf16"),
+      LANEWISE_SET("avx512fp16")};
 #undef LANEWISE_SET
   for (const auto& [name, available] : sets)
     if (available) visit(name);
