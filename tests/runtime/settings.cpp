@@ -106,7 +106,7 @@ TEST_F(Settings, OutputIsStreamedOnlyAboveTheLimit) {
   // The launch writes 2 MiB.
   const auto print_choice = [](const char* limit) {
     run({{"LANEWISE_STREAM_ABOVE", limit}}, [] {
-      sycl::queue();
+      const sycl::queue opens_the_device;
       cpu::store_policy stores(2048);
       stores.decide(64, 64 * std::size_t{1024});
       std::cerr << stores.streams();

@@ -112,12 +112,15 @@ private:
       const SCEV* const Address =
           Evolution.getPtrToIntExpr(Evolution.getSCEV(Pointer), Type::getInt64Ty(I->getContext()));
       if (isa<SCEVCouldNotCompute>(Address)) return {};
-      const auto OffsetIn = [&](const Extent& E) {
-        return Evolution.computeConstantDifference(Address, E.Base);
-      };
-      Extent* Own = find_if(Extents, [&](const Extent& E) { return OffsetIn(E).has_value(); });
-      if (Own == Extents.end()) Own = &Extents.emplace_back(Extent{Address, 0, 0, {}});
-      const std::int64_t Offset = OffsetIn(*Own)->getSExtValue();
+      Extent* Own = nullptr;
+      std::int64_t Offset = 0;
+      for (Extent& E : Extents) {
+        if (const auto Apart = Evolution.computeConstantDifference(Address, E.Base)) {
+          Own = &E;
+          Offset = Apart->getSExtValue();
+        }
+      }
+      if (!Own) Own = &Extents.emplace_back(Extent{Address, 0, 0, {}});
       const std::int64_t Bytes = I->getDataLayout().getTypeStoreSize(getLoadStoreType(I));
       Own->First = std::min(Own->First, Offset);
       Own->End = std::max(Own->End, Offset + Bytes);
