@@ -12,16 +12,27 @@ add_library(lanewise_plugin MODULE
   extract/Kernels.cpp
   extract/Provenance.cpp
   extract/Reach.cpp
+  host/Columns.cpp
+  host/Extremes.cpp
   host/Homes.cpp
+  host/ItemState.cpp
+  host/Lookups.cpp
   host/Order.cpp
   host/Outline.cpp
   host/Overlaps.cpp
+  host/Pieces.cpp
   host/Prefetch.cpp
+  host/Reloads.cpp
+  host/Roll.cpp
   host/Runs.cpp
+  host/SecondCopy.cpp
   host/Shuffles.cpp
+  host/Spaces.cpp
   host/SplitVectors.cpp
   host/Steps.cpp
   host/Stream.cpp
+  host/Stretches.cpp
+  host/Turns.cpp
   host/Unroll.cpp
   host/VectorMath.cpp
   host/WideRegisters.cpp

@@ -3,16 +3,23 @@
 #include "compiler/extract/Clone.h"
 #include "compiler/extract/ConstantKeys.h"
 #include "compiler/extract/Host.h"
+#include "compiler/host/Columns.h"
+#include "compiler/host/Extremes.h"
 #include "compiler/host/Homes.h"
+#include "compiler/host/Lookups.h"
 #include "compiler/host/Order.h"
 #include "compiler/host/Outline.h"
 #include "compiler/host/Prefetch.h"
+#include "compiler/host/Roll.h"
+#include "compiler/host/Spaces.h"
 #include "compiler/host/SplitVectors.h"
 #include "compiler/host/Steps.h"
 #include "compiler/host/Stream.h"
+#include "compiler/host/Turns.h"
 #include "compiler/host/Unroll.h"
 #include "compiler/host/VectorMath.h"
 #include "compiler/host/WideRegisters.h"
+#include "compiler/host/Widen.h"
 #include "compiler/ptx/Libraries.h"
 #include "compiler/ptx/Passes.h"
 #include "compiler/ptx/Target.h"
@@ -42,6 +49,8 @@ cl::opt<bool> BuildForWarps("lanewise-warp", cl::init(true),
                             cl::desc("Also compile ESIMD kernels with a warp to each work-item"));
 cl::opt<bool> SimulateWarps("lanewise-simulate-warps", cl::desc("Run those forms on the CPU too, for tests"));
 cl::opt<bool> PrintStages("lanewise-print-stages", cl::desc("Print the GPU's IR after each stage"));
+
+bool tunesForCpu(OptimizationLevel Level) { return TuneForCpu && !BuildChecked && Level != OptimizationLevel::O0; }
 
 class GpuCompilation {
 public:
@@ -202,7 +211,9 @@ SpreadForms compileForWarps(Module& Host, ArrayRef<Kernel> Kernels, const Annota
 
 /// Runs first in clang's pipeline, on IR that is neither optimised for the host nor instrumented.
 struct LanewisePass : PassInfoMixin<LanewisePass> {
-  static PreservedAnalyses run(Module& M, ModuleAnalysisManager&) {
+  explicit LanewisePass(OptimizationLevel Level) : Level(Level) {}
+
+  PreservedAnalyses run(Module& M, ModuleAnalysisManager&) const {
     resolveConstantKeys(M);
     const Annotations Marks = takeAnnotations(M);
     std::vector<Kernel> Kernels = findKernels(M, Marks);
@@ -212,16 +223,19 @@ struct LanewisePass : PassInfoMixin<LanewisePass> {
     // The GPU's copy has been taken, so the host's may now change.
     if (BuildChecked) markKernelCode(M, Kernels, Marks);
     lowerPrivateVariables(M, Marks);
+    chooseGroupLoops(M, Kernels, tunesForCpu(Level) && !SimulateWarps);
     emitDescriptors(M, Kernels, Image, Spread);
     keepHostBranches(M);
     return PreservedAnalyses::none();
   }
   static bool isRequired() { return true; }
+
+  OptimizationLevel Level;
 };
 
 void registerPasses(PassBuilder& Builder) {
   Builder.registerPipelineStartEPCallback([&Builder](ModulePassManager& Passes, OptimizationLevel Level) {
-    Passes.addPass(LanewisePass());
+    Passes.addPass(LanewisePass(Level));
     if (!BuildChecked) return;
     if (Level != OptimizationLevel::O0)
       cantFail(Builder.parsePassPipeline(Passes, "cgscc(inline,function(sroa,early-cse)),globaldce"));
@@ -234,31 +248,36 @@ void registerPasses(PassBuilder& Builder) {
 }
 
 void registerCpuTuning(PassBuilder& Builder) {
-  const auto IsWanted = [](OptimizationLevel Level) {
-    return TuneForCpu && !BuildChecked && Level != OptimizationLevel::O0;
-  };
-  Builder.registerPeepholeEPCallback([=](FunctionPassManager& Passes, OptimizationLevel Level) {
-    if (IsWanted(Level)) Passes.addPass(FoldLaneStepsPass());
+  Builder.registerPeepholeEPCallback([](FunctionPassManager& Passes, OptimizationLevel Level) {
+    if (tunesForCpu(Level)) Passes.addPass(FoldLaneStepsPass());
   });
   Builder.registerOptimizerEarlyEPCallback(
-      [=](ModulePassManager& Passes, OptimizationLevel Level, ThinOrFullLTOPhase) {
-        if (!IsWanted(Level)) return;
+      [](ModulePassManager& Passes, OptimizationLevel Level, ThinOrFullLTOPhase) {
+        if (!tunesForCpu(Level)) return;
         Passes.addPass(UseWideRegistersPass());
         Passes.addPass(OfferVectorMathPass());
       });
-  Builder.registerVectorizerStartEPCallback([=](FunctionPassManager& Passes, OptimizationLevel Level) {
-    if (IsWanted(Level)) Passes.addPass(KeepLongLoopsRolledPass());
+  Builder.registerVectorizerStartEPCallback([](FunctionPassManager& Passes, OptimizationLevel Level) {
+    if (tunesForCpu(Level)) Passes.addPass(KeepLongLoopsRolledPass());
   });
   Builder.registerOptimizerLastEPCallback(
-      [=](ModulePassManager& Passes, OptimizationLevel Level, ThinOrFullLTOPhase) {
-        if (!IsWanted(Level)) return;
+      [](ModulePassManager& Passes, OptimizationLevel Level, ThinOrFullLTOPhase) {
+        if (!tunesForCpu(Level)) return;
         Passes.addPass(createModuleToFunctionPassAdaptor(HomeVectorsPass()));
         Passes.addPass(OutlineConversionsPass());
         FunctionPassManager Last;
+        Last.addPass(SeparateSpacesPass());
+        Last.addPass(ReloadOffsetsPass());
+        Last.addPass(MergeColumnsPass());
+        Last.addPass(WidenFieldsPass());
+        Last.addPass(DropNanTestsPass());
+        Last.addPass(RollStretchesPass());
         Last.addPass(SplitVectorsPass());
         // Before prefetching, which must leave streamed lines alone.
         Last.addPass(StreamStoresPass());
         Last.addPass(PrefetchBlocksPass());
+        // After those two, which need the loop over work-items.
+        Last.addPass(TakeTurnsPass());
         Last.addPass(KeepOrderPass());
         Passes.addPass(createModuleToFunctionPassAdaptor(std::move(Last)));
       });

@@ -5,7 +5,8 @@ endif()
 
 set(native_tests native_elementwise_test.cpp native_rearrange_test.cpp native_serial_test.cpp long_vectors_test.cpp
   dpas_test.cpp)
-lanewise_add_test(NAME vector_native SOURCES ${native_tests} kernel_loop_test.cpp VARIANTS cpu_only)
+lanewise_add_test(NAME vector_native SOURCES ${native_tests} kernel_loop_test.cpp lookups_test.cpp turns_test.cpp
+  VARIANTS cpu_only)
 if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
   lanewise_add_test(NAME vector_sse2 SOURCES ${native_tests} FLAGS -march=x86-64 NO_PRECOMPILE VARIANTS cpu_only)
   include(AArch64.cmake)

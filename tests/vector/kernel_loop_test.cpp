@@ -58,6 +58,19 @@ TEST_F(Streaming, ServesPlainKernelsThatAreVectorised) {
   for (std::size_t i = 0; i < count; ++i) ASSERT_EQ(out_[i], in_[i] + 7) << i;
 }
 
+TEST_F(Streaming, CountsTheStoresOfGroupsOfOne) {
+  const auto kernel = [to = +out_](sycl::nd_item<1> item) SYCL_ESIMD_KERNEL {
+    esimd::simd<int, lanes>(item.get_group(0) * lanes, 1).copy_to(to + (item.get_group(0) * lanes));
+  };
+  const launch_shape shape{{1, 1, count / lanes}, {1, 1, 1}, {}, 1, nullptr};
+  cpu_cursor cursor{{&shape, {}, {}}, count / lanes, false, true};
+  auto* const volatile loop =
+      nd_range_entry<unnamed_kernel, std::decay_t<decltype(kernel)>, 1>::get().run_groups;
+  loop(&kernel, cursor);
+  EXPECT_EQ(cursor.streamable_bytes, streamable);
+  for (std::size_t i = 0; i < count; ++i) ASSERT_EQ(out_[i], in_[i]) << i;
+}
+
 TEST_F(Streaming, LeavesOutLinesThatAreReadOrPublished) {
   EXPECT_EQ(run(count, true, [data = +in_](sycl::id<1> i) { data[i] += 1; }), 0U);
   const auto publishes = [to = +out_](sycl::id<1> i) SYCL_ESIMD_KERNEL {

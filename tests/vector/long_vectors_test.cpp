@@ -31,7 +31,9 @@ __attribute__((noinline)) void accumulate(word* __restrict sums, const word* ter
     static LANEWISE_INLINE V combine(const V& a, const V& b) {                                               \
       return space::binary<Op>(a, b);                                                                        \
     }                                                                                                        \
-    template <typename V> static LANEWISE_INLINE block widen(const V& a) { return space::convert<word>(a); } \
+    template <typename T, typename V> static LANEWISE_INLINE auto as(const V& a) {                           \
+      return space::convert<T>(a);                                                                           \
+    }                                                                                                        \
     static LANEWISE_INLINE block accumulated(const block& sums, const block& terms) {                        \
       block result = read(sums.lane);                                                                        \
       accumulate(result.lane, read(terms.lane).lane);                                                        \
@@ -102,11 +104,12 @@ TEST(LongVectors, LanesMoveBetweenPieces) {
 
 TEST(LongVectors, FieldsAreUnpacked) {
   check([](auto p, word* a, word* b, int /*count*/) {
-    const block bytes = p.widen(p.template read<line<length>, std::uint8_t>(a));
+    const block bytes = p.template as<word>(p.template read<line<length>, std::uint8_t>(a));
     const block low = p.template combine<binary_op::bit_and>(bytes, broadcast<length>(15U));
     const block high = p.template combine<binary_op::shr>(bytes, broadcast<length>(4U));
     const block product = p.template combine<binary_op::mul>(low, high);
-    p.write(b, p.combine(p.read(b), p.widen(p.template read<line<length, 2>, std::uint16_t>(product.lane))));
+    p.write(b, p.combine(p.read(b),
+                         p.template as<word>(p.template read<line<length, 2>, std::uint16_t>(product.lane))));
   });
 }
 
@@ -152,6 +155,108 @@ TEST(LongVectors, AnAccumulatorThatIsStillWantedIsKept) {
     }
     p.write(a, p.combine(sums, before));
   });
+}
+
+/// Enough arithmetic to be made a loop, which no optimiser can shorten.
+template <int Rounds = 10, typename Primitives, typename V>
+LANEWISE_INLINE V stir(Primitives p, const V& x, const V& y) {
+  if constexpr (Rounds == 0) {
+    return x;
+  } else {
+    const V product =
+        p.template combine<binary_op::mul>(x, broadcast<std::extent_v<decltype(x.lane)>>((2U * Rounds) + 1));
+    const V high =
+        p.template combine<binary_op::shr>(product, broadcast<std::extent_v<decltype(x.lane)>>(13U));
+    return stir<Rounds - 1>(p, p.combine(p.template combine<binary_op::bit_xor>(product, high), y), y);
+  }
+}
+
+TEST(RolledLoops, ReadOperandsWhereTheyLieUnlessThatChanges) {
+  check([](auto p, word* a, word* b, int count) {
+    const auto both = p.template read<line<256>>(a);
+    const auto early = p.template read<line<128>>(b + 3);
+    b[5 + count] = 9;
+    const auto late = p.template read<line<256>>(a + 1);
+    const auto x = stir(p, p.template read<line<128, 2>>(both.lane), early);
+    const auto y =
+        stir(p, p.template read<line<128, 2>>(late.lane + 1), p.template read<line<128>>(late.lane + 7));
+    p.template write<line<128>>(a, stir(p, stir(p, x, y), broadcast<128>(word(count))));
+    p.template write<line<128>>(b, y);
+  });
+}
+
+TEST(RolledLoops, HandResultsOnToOneAnother) {
+  check([](auto p, word* a, word* b, int count) {
+    const block first = stir(p, p.read(a), p.read(b));
+    const block second = stir<15>(p, first, broadcast<length>(first.lane[77]));
+    const block turned = p.template read<region<10, 1, 12, 10>>(second.lane);
+    p.write(a, count < 2 ? first : stir<20>(p, turned, first));
+  });
+}
+
+TEST(RolledLoops, KeepAccumulatorsInPlace) {
+  check([](auto p, word* a, word* b, int count) {
+    block total = p.read(b);
+    for (int outer = 0; outer <= count; ++outer) {
+      block older = total;
+      block newer = p.read(a + outer);
+      for (int i = 0; i < outer; ++i) {
+        const block next = stir<15>(p, newer, p.read(a + (i * length)));
+        older = stir<15>(p, older, newer);
+        newer = next;
+      }
+      total = p.combine(p.combine(total, older), newer);
+    }
+    p.write(b, total);
+  });
+}
+
+TEST(LongVectors, AScaledAccumulatorGoesRoundALoop) {
+  check([](auto p, word* a, word* b, int count) {
+    block sums = p.read(b);
+    for (int i = 0; i < count; ++i) {
+      const block terms = p.read(a + (i * length));
+      sums = p.template combine<binary_op::mul>(sums, terms);
+      if (a[i] % 2 == 0) b[i] = 1;
+      sums = p.accumulated(sums, terms);
+    }
+    p.write(b + length, sums);
+  });
+}
+
+TEST(LongVectors, FieldsBecomeFloatsTogether) {
+  check([](auto p, word* a, word* b, int /*count*/) {
+    const auto packed = p.template as<int>(p.template read<line<length>, std::uint16_t>(a));
+    const auto field = [&](int shift, int mask, int offset) LANEWISE_INLINE_LAMBDA {
+      const auto moved = p.template combine<binary_op::shr>(packed, broadcast<length>(shift));
+      const auto bits = p.template combine<binary_op::bit_and>(moved, broadcast<length>(mask));
+      return p.template as<float>(p.combine(bits, broadcast<length>(offset)));
+    };
+    p.write(b, field(0, 15, -8));
+    p.write(b + length, field(4, 0x53, 32767));
+    p.write(b + (2 * length), field(9, -1, -32768));
+    p.write(b + (3 * length), field(15, 1, -1));
+  });
+}
+
+TEST(LongVectors, ARunningMaximumPassesOverNans) {
+  for (int round = 0; round < rounds; ++round) {
+    const auto values = random_lanes<float, 4 * length>();
+    const auto program = [&](auto p) {
+      const auto at = [&](int i) { return p.template read<line<length>, float>(values.lane + (i * length)); };
+      auto from_number = broadcast<length>(-1e30F);
+      auto from_anything = at(3);
+      for (int i = 0; i < round % 4; ++i) {
+        from_number = p.template combine<binary_op::max>(from_number, at(i));
+        from_anything = p.template combine<binary_op::min>(from_anything, at(i));
+      }
+      return std::pair(from_number, from_anything);
+    };
+    const auto tuned = program(native_primitives{});
+    const auto oracle = program(portable_primitives{});
+    expect_same(tuned.first.lane, oracle.first.lane, length, "maximum", /*any_zero=*/true);
+    expect_same(tuned.second.lane, oracle.second.lane, length, "minimum", /*any_zero=*/true);
+  }
 }
 
 } // namespace

@@ -56,6 +56,15 @@ LANEWISE_API std::uint64_t lanewise_sub_group_shuffle(std::uint64_t value, std::
 /// Room for a work-group's collectives, apart from its SLM: 8 bytes for each work-item.
 LANEWISE_API __attribute__((const)) std::uint64_t* lanewise_group_scratch() noexcept;
 
+// For the CPU's loop over a group, where src/compiler/host/Turns.cpp explains them.
+
+/// Does nothing. `state` is the loop's own, and `items` is the size of the group.
+LANEWISE_API void lanewise_item_starts(void* state, std::size_t items) noexcept;
+/// Returns `more`.
+LANEWISE_API bool lanewise_item_ends(bool more) noexcept;
+/// Memory for the running group, at a multiple of 64 bytes. It lasts until the next call.
+LANEWISE_API void* lanewise_item_frames(std::size_t bytes) noexcept;
+
 // The hardware underneath.
 
 /// Shapes the calling thread's AMX tiles 0 to 2 as the C, A and B of a dpas with 8 rows and 16 columns, until

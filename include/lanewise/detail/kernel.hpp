@@ -144,4 +144,6 @@ struct kernel_descriptor {
 extern "C" const lanewise::detail::compiled_kernel*
 lanewise_compiled_kernel(lanewise::detail::item_function root, std::size_t closure_bytes,
                          std::size_t closure_alignment) noexcept;
+/// Whether the plugin wants marks round each of that kernel's work-items. It replaces this call too.
+extern "C" bool lanewise_marks_items(lanewise::detail::item_function root) noexcept;
 #endif

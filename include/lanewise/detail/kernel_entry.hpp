@@ -1,6 +1,7 @@
 // Turns a kernel's function object into a kernel_descriptor.
 #pragma once
 
+#include <lanewise/detail/builtins.hpp>
 #include <lanewise/detail/kernel.hpp>
 #include <sycl/item.hpp>
 #include <sycl/kernel_handler.hpp>
@@ -136,6 +137,23 @@ class kernel_entry {
     return true;
   }
 
+  /// The same, in a form that the plugin can change so that the work-items take turns at barriers.
+  LANEWISE_INLINE_KERNEL static bool run_marked_group(const void* closure, const launch_shape& shape,
+                                                      work_item& item, cpu_cursor& cursor) {
+    std::size_t next[3] = {item.local[0], item.local[1], item.local[2]};
+    do {
+      lanewise_item_starts(next, shape.group_size[0] * shape.group_size[1] * shape.group_size[2]);
+      for (int i = 3 - Dimensions; i < 3; ++i) {
+        cursor.item.group[i] = item.group[i];
+        cursor.item.local[i] = item.local[i] = next[i];
+      }
+      if (++next[2] == shape.group_size[2]) next_row(next, shape.group_size);
+      run(closure, shape, item);
+    } while (lanewise_item_ends((next[0] | next[1] | next[2]) != 0 && !cursor.interrupted));
+    item.local[0] = item.local[1] = item.local[2] = 0;
+    return !cursor.interrupted;
+  }
+
   /// Moves to the start of the next row, or wraps round to the origin and returns false.
   LANEWISE_INLINE_KERNEL static bool next_row(std::size_t (&index)[3], const std::size_t (&extent)[3]) {
     index[2] = 0;
@@ -157,10 +175,15 @@ class kernel_entry {
       const std::size_t end = item.group[2] + (left < room ? left : room);
       left -= end - item.group[2];
       for (; item.group[2] < end; ++item.group[2]) {
-        if constexpr (!Grouped)
+        if constexpr (!Grouped) {
           run(closure, shape, item);
-        else if (!run_group(closure, shape, item, cursor))
+#if defined(LANEWISE_PLUGIN) && defined(__OPTIMIZE__)
+        } else if (lanewise_marks_items(&run_item)) {
+          if (!run_marked_group(closure, shape, item, cursor)) return;
+#endif
+        } else if (!run_group(closure, shape, item, cursor)) {
           return;
+        }
       }
     } while (left != 0 && next_row(item.group, shape.groups));
   }

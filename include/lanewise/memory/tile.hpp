@@ -100,7 +100,13 @@ template <int Width, typename T, int N>
 __attribute__((noinline)) void copy_tile_columns(char* base, std::uint32_t width, std::uint32_t height,
                                                  std::uint32_t pitch, int x, int y,
                                                  vector::lanes<T, N>& __restrict to) {
-  to = transpose<T, Width, N / Width>(load_tile<T, Width, N / Width>({base, width, height, pitch, x, y}));
+  // Few shuffles cross from one 16 bytes of a register to the next, and loads can do that part.
+  constexpr int strip = Width * sizeof(T) % 16 == 0 ? 16 / sizeof(T) : Width;
+  constexpr int rows = N / Width;
+  for (int left = 0; left < Width; left += strip) {
+    vector::place(to, left * rows,
+                  transpose<T, strip, rows>(load_tile<T, strip, rows>({base, width, height, pitch, x + left, y})));
+  }
 }
 
 /// The elements column by column. That is hundreds of instructions on a CPU, so a kernel has one copy of

@@ -18,6 +18,7 @@ void describe(Kernel& K, const Annotations& Marks, ReachCache& Reach) {
   for (GlobalValue* Global : Reach.from(K.Root)) {
     if (Marks.Esimd.contains(Global) && !K.EsimdBody) K.EsimdBody = cast<Function>(Global);
     UsesSubGroup |= Global->getName().starts_with("lanewise_") && Global->getName().contains("_sub_group_");
+    K.HasBarrier |= Global->getName() == "lanewise_barrier";
     Facts.aspects |= Marks.Aspects.lookup(Global);
     const bool IsImport = Global->isDeclaration() && Marks.External.contains(dyn_cast<Function>(Global));
     if (IsImport || Marks.Private.contains(dyn_cast<GlobalVariable>(Global)))

@@ -15,6 +15,8 @@ struct Kernel {
   llvm::Function* Root = nullptr;
   /// The nearest function that it reaches that is marked as ESIMD, if any.
   const llvm::Function* EsimdBody = nullptr;
+  /// Whether it reaches the barrier of a work-group.
+  bool HasBarrier = false;
   /// The calls of `lanewise_compiled_kernel` that name it.
   llvm::SmallVector<llvm::CallBase*, 1> Markers;
   uint64_t ClosureBytes = 0;

@@ -97,10 +97,21 @@ public:
 private:
   /// Whether the call may overwrite the only copy of its operand: nothing else wants it, nor does the call
   /// run twice on it.
-  bool consumes(const Passing& P) const {
-    const auto* const Source = dyn_cast<Instruction>(P.Store->getValueOperand());
-    return Source && Source->hasOneUse() &&
-           Loops.getLoopFor(Source->getParent()) == Loops.getLoopFor(P.Store->getParent());
+  bool consumes(const Passing& P) const { return isOnlyFor(P.Store->getValueOperand(), *P.Store); }
+
+  bool isOnlyFor(const Value* V, const Instruction& User) const {
+    const auto* const Source = dyn_cast<Instruction>(V);
+    return Source && Source->hasOneUse() && Loops.getLoopFor(Source->getParent()) == Loops.getLoopFor(User.getParent());
+  }
+
+  /// The phi that the chain starts from, as it is or after one step such as a scaling.
+  PHINode* startOf(const Passing& Head) const {
+    if (!consumes(Head)) return nullptr;
+    auto* const Step = dyn_cast<BinaryOperator>(Head.Store->getValueOperand());
+    if (!Step) return dyn_cast<PHINode>(Head.Store->getValueOperand());
+    for (Value* Operand : Step->operands())
+      if (isa<PHINode>(Operand) && isOnlyFor(Operand, *Step)) return cast<PHINode>(Operand);
+    return nullptr;
   }
 
   /// The slots that `Group` uses now are left with nothing but their lifetime markers.
@@ -171,8 +182,8 @@ private:
   /// If each iteration starts from where the last one ended, stores only before the loop and loads only
   /// after.
   bool carryRoundLoop(const Passing& Head, LoadInst& Result) {
-    auto* const Phi = dyn_cast<PHINode>(Head.Store->getValueOperand());
-    if (!Phi || Phi->getNumIncomingValues() != 2 || !consumes(Head)) return false;
+    auto* const Phi = startOf(Head);
+    if (!Phi || Phi->getNumIncomingValues() != 2) return false;
     const Loop* const L = Loops.getLoopFor(Phi->getParent());
     if (!L || L->getHeader() != Phi->getParent()) return false;
     BasicBlock* const Entry = L->getLoopPredecessor();
@@ -180,6 +191,12 @@ private:
     if (!Entry || !Latch || !isa<BranchInst>(Entry->getTerminator()) ||
         Phi->getIncomingValueForBlock(Latch) != &Result)
       return false;
+    if (auto* Step = dyn_cast<BinaryOperator>(Head.Store->getValueOperand())) {
+      Instruction* const Old = Result.clone();
+      Old->insertBefore(Step->getIterator());
+      Step->replaceUsesOfWith(Phi, Old);
+      Head.Store->clone()->insertAfter(Step->getIterator());
+    }
     // On an edge that does not lead into the loop the store is wasted but harmless, as the only load of the
     // home that outlives the loop is on the edge out.
     Head.Store->setOperand(0, Phi->getIncomingValueForBlock(Entry));

@@ -2,6 +2,7 @@
 // passes through the stack. They hardly ever do overlap, and the test for it can usually leave the loop.
 #include "compiler/host/Overlaps.h"
 
+#include "compiler/host/SecondCopy.h"
 #include "compiler/host/Shuffles.h"
 #include "compiler/host/Stream.h"
 
@@ -11,9 +12,6 @@
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/Dominators.h>
 #include <llvm/IR/IntrinsicInst.h>
-#include <llvm/IR/MDBuilder.h>
-#include <llvm/Transforms/Utils/BasicBlockUtils.h>
-#include <llvm/Transforms/Utils/Cloning.h>
 #include <llvm/Transforms/Utils/ScalarEvolutionExpander.h>
 
 using namespace llvm;
@@ -155,27 +153,6 @@ private:
   SCEVExpander Expander;
 };
 
-void duplicate(const Region& R) {
-  BasicBlock* const Head = R.First->getParent();
-  BasicBlock* const Apart = Head->splitBasicBlock(R.First, "apart");
-  BasicBlock* const Tail = Apart->splitBasicBlock(R.Last->getNextNode(), "joined");
-  ValueToValueMapTy Copies;
-  BasicBlock* const Overlapping = CloneBasicBlock(Apart, Copies, ".overlapping", Head->getParent());
-  remapInstructionsInBlocks({Overlapping}, Copies);
-
-  Head->getTerminator()->eraseFromParent();
-  // Work in place comes this way, so it is rare but not cold.
-  IRBuilder<>(Head).CreateCondBr(R.Overlaps, Overlapping, Apart,
-                                 MDBuilder(Head->getContext()).createBranchWeights(1, 7));
-  for (Instruction& I : *Apart) {
-    if (!I.isUsedOutsideOfBlock(Apart)) continue;
-    PHINode* const Either = PHINode::Create(I.getType(), 2, "", Tail->begin());
-    I.replaceUsesOutsideBlock(Either, Apart);
-    Either->addIncoming(&I, Apart);
-    Either->addIncoming(Copies[&I], Overlapping);
-  }
-}
-
 } // namespace
 
 DisjointAccesses testForOverlaps(Function& F, unsigned LeastBits, FunctionAnalysisManager& Analyses) {
@@ -187,7 +164,10 @@ DisjointAccesses testForOverlaps(Function& F, unsigned LeastBits, FunctionAnalys
     Regions = std::move(Plan.Regions);
     Disjoint = std::move(Plan.Disjoint);
   }
-  for (const Region& R : Regions) duplicate(R);
+  for (const Region& R : Regions) {
+    ValueToValueMapTy Copies;
+    branchToCopy(*R.First, *R.Last, R.Overlaps, Copies);
+  }
   Analyses.invalidate(F, PreservedAnalyses::none());
   return Disjoint;
 }

@@ -1,5 +1,7 @@
 #include "compiler/host/Runs.h"
 
+#include "compiler/host/Roll.h"
+
 #include <llvm/ADT/MapVector.h>
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/Instructions.h>
@@ -14,13 +16,17 @@ SmallVector<Run> runsOfKernelData(ArrayRef<Instruction*> Instructions) {
     Value* const Address = getLoadStorePointerOperand(I);
     if (!Address || !isa<FixedVectorType>(getLoadStoreType(I))) continue;
     std::int64_t Offset = 0;
-    Value* const Base = GetPointerBaseWithConstantOffset(Address, Offset, I->getDataLayout());
+    Value* Base = GetPointerBaseWithConstantOffset(Address, Offset, I->getDataLayout());
+    const RolledAddress Moves = RolledAddress::of(Base).value_or(RolledAddress{Base, 0, 1});
+    std::int64_t Before = 0;
+    Base = GetPointerBaseWithConstantOffset(Moves.Start, Before, I->getDataLayout());
+    Offset += Before;
     const std::int64_t Bytes = I->getDataLayout().getTypeStoreSize(getLoadStoreType(I));
     Run& Known = ByBase[Base];
     Known.Base = Base;
     Known.First = std::min(Known.First, Offset);
-    Known.End = std::max(Known.End, Offset + Bytes);
-    Known.Touched += Bytes;
+    Known.End = std::max(Known.End, Offset + ((Moves.Trips - 1) * Moves.Stride) + Bytes);
+    Known.Touched += Bytes * Moves.Trips;
     Known.Accesses.push_back(I);
   }
   SmallVector<Run> Runs;

@@ -66,12 +66,24 @@ Value* column(IRBuilder<>& Builder, ArrayRef<Lane> Lanes) {
     if (!L.Vector || L.Index != Top.Index || L.Vector->getType() != Top.Vector->getType() ||
         !Distinct.insert(L.Vector))
       return nullptr;
-  const unsigned Width = lengthOf(Top.Vector->getType());
+  unsigned Width = lengthOf(Top.Vector->getType());
   const unsigned Bits = Top.Vector->getType()->getScalarSizeInBits();
   if (Width < 4 || !isPowerOf2_32(Width) || Bits < 8 || !isPowerOf2_32(Bits)) return nullptr;
 
-  // Each row holds `Held` lanes of the column, from `Position` on.
   SmallVector<Value*, 16> Rows = Distinct.takeVector();
+  // Rows of one block are set side by side, which a load does cheaply, and then transposed all at once.
+  if (const unsigned Side = Width; Width * Bits == BlockBits) {
+    for (; Rows.size() > Side; Width *= 2) {
+      for (unsigned Row = 0; Row < Rows.size() / 2; ++Row) {
+        const unsigned Left = (Row / Side * 2 * Side) + (Row % Side);
+        Rows[Row] = shuffleOnce(Builder, Rows[Left], Rows[Left + Side], createSequentialMask(0, 2 * Width, 0));
+      }
+      Rows.truncate(Rows.size() / 2);
+    }
+  }
+  const bool IsSideBySide = Width != lengthOf(Top.Vector->getType());
+
+  // Each row holds `Held` lanes of the column, from `Position` on.
   unsigned Held = 1;
   unsigned Position = Top.Index;
   for (; Rows.size() > 1 && Held < Width; Held *= 2) {
@@ -88,6 +100,7 @@ Value* column(IRBuilder<>& Builder, ArrayRef<Lane> Lanes) {
     Rows.truncate(Rows.size() / 2);
     Position = (Position / Span * Span) + (Position % (Span / 2) * 2);
   }
+  if (IsSideBySide) return Rows.front();
   if (Held == Width) return Rows.size() == 1 ? Rows.front() : concatenateVectors(Builder, Rows);
   return Builder.CreateShuffleVector(Rows.front(), createSequentialMask(Position, Held, 0));
 }

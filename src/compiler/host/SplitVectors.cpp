@@ -9,15 +9,13 @@
 
 #include "compiler/host/Order.h"
 #include "compiler/host/Overlaps.h"
+#include "compiler/host/Pieces.h"
 #include "compiler/host/Runs.h"
 #include "compiler/host/Shuffles.h"
-#include "compiler/host/Widen.h"
 
 #include <llvm/ADT/PostOrderIterator.h>
 #include <llvm/Analysis/AliasAnalysis.h>
-#include <llvm/Analysis/TargetTransformInfo.h>
 #include <llvm/Analysis/ValueTracking.h>
-#include <llvm/Analysis/VectorUtils.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/Transforms/Utils/Local.h>
@@ -39,12 +37,6 @@ struct Pieces {
   unsigned Lanes;
   SmallVector<Value*> Made;
 };
-
-bool isElementwise(const Instruction& I) {
-  if (const auto* Call = dyn_cast<IntrinsicInst>(&I)) return isTriviallyVectorizable(Call->getIntrinsicID());
-  return isa<UnaryOperator, BinaryOperator, CastInst, CmpInst, SelectInst, FreezeInst>(I) ||
-         (isa<InsertElementInst>(I) && isa<ConstantInt>(I.getOperand(2)));
-}
 
 Type* valuesOf(Instruction& I) { return isa<StoreInst>(I) ? getLoadStoreType(&I) : I.getType(); }
 
@@ -161,6 +153,8 @@ private:
     // Whole lines, as a store that bypasses the cache needs.
     const unsigned Lanes = std::max<unsigned>(lanesFor(Values->getType()),
                                               8 * LineBytes / Values->getType()->getScalarSizeInBits());
+    // Earlier stores need not drag along the loads that they do not use.
+    if (mustWait(Store) && any_of(OwedAccesses, IsaPred<StoreInst>)) advanceAllButLate();
     if (mustWait(Store)) {
       // Making the values may take all the loads that stood in the way, and leave the rest delayed.
       if (Known != Split.end())
@@ -209,25 +203,31 @@ private:
            Store->getPointerOperand() == getLoadStorePointerOperand(&Load);
   }
 
-  /// Makes all that is owed. The values advance side by side, as those in the same lanes tend to share
-  /// operands, and in the source's order, which tends to keep few of them alive.
-  void settle() {
+  /// The values advance side by side, as those in the same lanes tend to share operands, and in the source's
+  /// order, which tends to keep few of them alive.
+  void advance(ArrayRef<Instruction*> Values) {
     std::size_t Steps = 0;
     for (Instruction* I : Owed) Steps = std::max(Steps, Split[I].Made.size());
-    const auto Advance = [&](auto&& Values) {
-      std::size_t Scheduled = Created.size();
-      for (std::size_t Step = 0; Step < Steps; ++Step) {
-        if (Created.size() - Scheduled >= ShortestStretch) {
-          keepOrderAt(*Position);
-          Scheduled = Created.size();
-        }
-        // A piece that spans several steps waits for the last of them.
-        for (Instruction* I : Values)
-          if (const std::size_t Done = (Step + 1) * Split[I].Made.size() / Steps) piece(*I, Done - 1);
+    std::size_t Scheduled = Created.size();
+    for (std::size_t Step = 0; Step < Steps; ++Step) {
+      if (Created.size() - Scheduled >= ShortestStretch) {
+        keepOrderAt(*Position);
+        Scheduled = Created.size();
       }
-    };
-    Advance(to_vector(make_filter_range(Owed, [&](Instruction* I) { return !isBestMadeLate(*I); })));
-    Advance(reverse(Owed));
+      // A piece that spans several steps waits for the last of them.
+      for (Instruction* I : Values)
+        if (const std::size_t Done = (Step + 1) * Split[I].Made.size() / Steps) piece(*I, Done - 1);
+    }
+  }
+
+  void advanceAllButLate() {
+    advance(to_vector(make_filter_range(Owed, [](Instruction* I) { return !isBestMadeLate(*I); })));
+  }
+
+  /// Makes all that is owed.
+  void settle() {
+    advanceAllButLate();
+    advance(to_vector(reverse(Owed)));
     Owed.clear();
     OwedAccesses.clear();
     Extended.clear();
@@ -359,18 +359,14 @@ private:
       if (Target < First || Target >= First + Count) return Operands[0];
       Operands[2] = ConstantInt::get(Operands[2]->getType(), Target - First);
     }
-    if (auto* Call = dyn_cast<IntrinsicInst>(&I)) {
-      Operands.pop_back();
-      CallInst* const Part =
-          IRBuilder<>(Position).CreateIntrinsic(PartType, Call->getIntrinsicID(), Operands);
-      Part->copyIRFlags(Call);
-      Part->setDebugLoc(Call->getDebugLoc());
-      return Created.emplace_back(Part);
+    if (isa<LoadInst>(I)) {
+      Instruction* const Copy = I.clone();
+      Copy->mutateType(PartType);
+      return insertAccess(*Copy, LoadInst::getPointerOperandIndex(), First);
     }
-    Instruction* const Copy = I.clone();
-    Copy->mutateType(PartType);
-    for (auto [Index, Operand] : enumerate(Operands)) Copy->setOperand(Index, Operand);
-    return isa<LoadInst>(I) ? insertAccess(*Copy, LoadInst::getPointerOperandIndex(), First) : insert(Copy);
+    if (isa<CallInst>(I)) Operands.pop_back();
+    IRBuilder<> Builder(Position);
+    return Created.emplace_back(copyWithLanes(Builder, I, Count, Operands));
   }
 
   /// Moves a copy of a load or store on to lane `First`.
@@ -419,9 +415,7 @@ void alignStack(Function& F, Align Register) {
 } // namespace
 
 PreservedAnalyses SplitVectorsPass::run(Function& F, FunctionAnalysisManager& Analyses) {
-  const unsigned RegisterBits = Analyses.getResult<TargetIRAnalysis>(F)
-                                    .getRegisterBitWidth(TargetTransformInfo::RGK_FixedWidthVector)
-                                    .getFixedValue();
+  const unsigned RegisterBits = registerBits(F, Analyses);
   if (RegisterBits < 128) return PreservedAnalyses::all();
   const auto IsLong = [&](Instruction& I) { return bitsOf(I.getType()) > 2 * RegisterBits; };
   // There is no place in its own block to cut up the result of an invoke.
@@ -431,7 +425,6 @@ PreservedAnalyses SplitVectorsPass::run(Function& F, FunctionAnalysisManager& An
   if (removeUnreachableBlocks(F)) Analyses.invalidate(F, PreservedAnalyses::none());
   F.addFnAttr(HasLongVectors);
   alignStack(F, Align(RegisterBits / 8));
-  extendBeforeUnpacking(F, 2 * RegisterBits);
   const DisjointAccesses Disjoint = testForOverlaps(F, 4 * RegisterBits, Analyses);
   Splitter(RegisterBits, Analyses.getResult<AAManager>(F), Disjoint).run(F);
   return PreservedAnalyses::none();

@@ -9,6 +9,8 @@
 
 #include "compiler/attributes/Names.h"
 #include "compiler/host/Runs.h"
+#include "compiler/host/SecondCopy.h"
+#include "compiler/host/Turns.h"
 
 #include <lanewise/detail/kernel.hpp>
 
@@ -19,9 +21,7 @@
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
-#include <llvm/IR/MDBuilder.h>
 #include <llvm/IR/Module.h>
-#include <llvm/Transforms/Utils/BasicBlockUtils.h>
 #include <llvm/Transforms/Utils/PromoteMemToReg.h>
 
 #include <set>
@@ -33,15 +33,20 @@ namespace {
 
 /// The narrowest non-temporal vector store.
 constexpr std::uint64_t LeastStoreBytes = 16;
+/// Code between stores is copied with them, but only this much for each, or it would double the kernel.
+constexpr unsigned MostBetween = 12;
+/// Prefetches go between the branches.
+constexpr std::size_t MostSharing = 4;
 
 /// A group's work-items share a thread, so its barriers need no fence.
 bool mayOrderMemory(const Instruction& I) {
   if (I.isAtomic() || I.isVolatile()) return true;
   const auto* const Call = dyn_cast<CallBase>(&I);
-  if (!Call || Call->hasFnAttr(Attribute::NoSync) || Call->doesNotAccessMemory() || Call->doesNotReturn())
+  if (!Call || isa<MemIntrinsic>(Call) || Call->hasFnAttr(Attribute::NoSync) || Call->doesNotAccessMemory() || Call->doesNotReturn())
     return false;
   const StringRef Name = Call->getCalledOperand()->getName();
-  return !Name.starts_with("lanewise_slm_") && !Name.starts_with("lanewise_barrier");
+  return !Name.starts_with("lanewise_slm_") && !Name.starts_with("lanewise_barrier") &&
+ !Name.starts_with("lanewise_item_");
 }
 
 bool canStream(const Function& F) {
@@ -65,6 +70,16 @@ std::set<Origin> originsOf(const Value* Address) {
     Origins.emplace(Holder, Offset);
   }
   return Origins;
+}
+
+/// Only the headers' loops touch the cursor. If their work-items all write the same lines, groups have one each.
+bool isOverItems(const Loop& L) {
+  return any_of(L.blocks(), [](const BasicBlock* Block) {
+    return any_of(*Block, [&](const Instruction& I) {
+      const Value* const Address = getLoadStorePointerOperand(&I);
+      return Address && getUnderlyingObject(Address) == Block->getParent()->getArg(1);
+    });
+  });
 }
 
 class Finder {
@@ -104,7 +119,7 @@ private:
   bool movesOn(const Run& R, const BasicBlock& Block) const {
     const SCEV* Address = Evolution.getSCEV(R.Base);
     for (const Loop* L = Loops.getLoopFor(&Block); L; L = L->getParentLoop()) {
-      if (Evolution.isLoopInvariant(Address, L)) return false;
+      if (Evolution.isLoopInvariant(Address, L) && !isOverItems(*L)) return false;
       if (const auto* Steps = dyn_cast<SCEVAddRecExpr>(Address); Steps && Steps->getLoop() == L)
         Address = Steps->getStart();
     }
@@ -116,34 +131,34 @@ private:
   std::set<Origin> Read;
 };
 
-/// Branches round each store, where a copy of the code that feeds them would double the kernel. Stores with
-/// nothing but addresses between them share a branch.
+/// How many of the stores lie close enough together to share a branch.
+std::size_t countClose(ArrayRef<Instruction*> Stores) {
+  std::size_t Count = 1;
+  unsigned Between = 0;
+  for (const Instruction* I = Stores.front()->getNextNode(); Count < std::min(Stores.size(), MostSharing);
+       I = I->getNextNode()) {
+    if (I == Stores[Count]) {
+      ++Count;
+      Between = 0;
+    } else if (I->isTerminator() || I->mayHaveSideEffects() || ++Between > MostBetween) {
+      break;
+    }
+  }
+  return Count;
+}
+
+/// Makes a second copy of the code from the first store to the last, in which they bypass the cache.
 void offerStreaming(ArrayRef<Instruction*> Stores, Value* Streams) {
   LLVMContext& Context = Streams->getContext();
   MDNode* const Yes =
       MDNode::get(Context, ConstantAsMetadata::get(ConstantInt::get(Type::getInt32Ty(Context), 1)));
-  while (!Stores.empty()) {
-    std::size_t Count = 1;
-    for (const Instruction* I = Stores.front()->getNextNode(); Count < Stores.size(); I = I->getNextNode()) {
-      if (I == Stores[Count])
-        ++Count;
-      else if (!isa<GetElementPtrInst>(I))
-        break;
-    }
-    Instruction* Past = nullptr;
-    Instruction* Through = nullptr;
-    // A streaming kernel waits for memory in any case, so its jumps are the ones that are taken.
-    SplitBlockAndInsertIfThenElse(Streams, Stores[Count - 1]->getIterator(), &Past, &Through,
-                                  MDBuilder(Context).createBranchWeights(1, 7));
-    for (Instruction* Store : Stores.take_front(Count)) {
-      auto* const Copy = cast<StoreInst>(Store->clone());
-      const std::uint64_t Bytes = Store->getDataLayout().getTypeStoreSize(Copy->getAccessType());
-      Copy->setAlignment(Align(std::min<std::uint64_t>(Bytes, LineBytes)));
-      Copy->setMetadata(LLVMContext::MD_nontemporal, Yes);
-      Copy->insertBefore(Past->getIterator());
-      Store->moveBefore(Through->getIterator());
-    }
-    Stores = Stores.drop_front(Count);
+  ValueToValueMapTy Copies;
+  branchToCopy(*Stores.front(), *Stores.back(), Streams, Copies);
+  for (Instruction* Store : Stores) {
+    auto* const Copy = cast<StoreInst>(Copies[Store]);
+    const std::uint64_t Bytes = Store->getDataLayout().getTypeStoreSize(Copy->getAccessType());
+    Copy->setAlignment(Align(std::min<std::uint64_t>(Bytes, LineBytes)));
+    Copy->setMetadata(LLVMContext::MD_nontemporal, Yes);
   }
 }
 
@@ -154,7 +169,10 @@ void stream(Function& F, ArrayRef<Run> Runs) {
   auto* const Asked = cast<Instruction>(isAskedToStream(F));
   IRBuilder<> Builder(Asked->getNextNode());
   Type* const Size = Builder.getInt64Ty();
-  AllocaInst* const Counted = Builder.CreateAlloca(Size);
+  Value* const Total = Builder.CreateConstInBoundsGEP1_64(Builder.getInt8Ty(), Cursor,
+                                                          offsetof(detail::cpu_cursor, streamable_bytes));
+  // In a register, work-items that take turns would each keep a count of their own.
+  Value* const Counted = marksItems(F) ? Total : Builder.CreateAlloca(Size);
   Builder.CreateStore(Builder.getInt64(0), Counted);
   // The bits of an address that rule streaming out: all of them unless the runtime asks for it.
   Value* const Vetoes =
@@ -165,18 +183,21 @@ void stream(Function& F, ArrayRef<Run> Runs) {
     Builder.CreateStore(Builder.CreateAdd(Builder.CreateLoad(Size, Counted), Builder.getInt64(R.length())),
                         Counted);
     Value* const First = Builder.CreateConstGEP1_64(Builder.getInt8Ty(), R.Base, R.First);
-    offerStreaming(R.Accesses,
-                   Builder.CreateIsNull(Builder.CreateAnd(Builder.CreatePtrToInt(First, Size), Vetoes)));
+    Value* const Streams = Builder.CreateIsNull(Builder.CreateAnd(Builder.CreatePtrToInt(First, Size), Vetoes));
+    for (ArrayRef<Instruction*> Rest = R.Accesses; !Rest.empty();) {
+      const std::size_t Count = countClose(Rest);
+      offerStreaming(Rest.take_front(Count), Streams);
+      Rest = Rest.drop_front(Count);
+    }
   }
+  if (Counted == Total) return;
   for (BasicBlock& Block : F) {
     if (!isa<ReturnInst>(Block.getTerminator())) continue;
     Builder.SetInsertPoint(Block.getTerminator());
-    Builder.CreateStore(Builder.CreateLoad(Size, Counted),
-                        Builder.CreateConstInBoundsGEP1_64(Builder.getInt8Ty(), Cursor,
-                                                           offsetof(detail::cpu_cursor, streamable_bytes)));
+    Builder.CreateStore(Builder.CreateLoad(Size, Counted), Total);
   }
   DominatorTree Dominators(F);
-  PromoteMemToReg({Counted}, Dominators);
+  PromoteMemToReg({cast<AllocaInst>(Counted)}, Dominators);
 }
 
 } // namespace

@@ -35,8 +35,9 @@ thread_local executor* executor::current_ = nullptr;
 // Running groups.
 
 void executor::run(const kernel_launch& launch, std::size_t first, std::size_t last, store_policy& stores) {
+  group_size_ = launch.shape.group_size[0] * launch.shape.group_size[1] * launch.shape.group_size[2];
   if (!stores.is_decided()) {
-    const std::size_t sampled = store_policy::sample_length(last - first);
+    const std::size_t sampled = store_policy::sample_length(last - first, group_size_);
     run_groups(launch, first, first + sampled, false);
     stores.decide(sampled, streamable_bytes_);
     first += sampled;
@@ -61,7 +62,6 @@ void executor::run_groups(const kernel_launch& launch, std::size_t first, std::s
   launch_ = &launch;
   first_group_ = first;
   last_group_ = last;
-  group_size_ = launch.shape.group_size[0] * launch.shape.group_size[1] * launch.shape.group_size[2];
   streams_ = streams;
   streamable_bytes_ = 0;
   running_ = leader_.get();
@@ -105,8 +105,9 @@ void executor::map_slm() {
 
 void executor::lead() {
   const detail::launch_shape& shape = launch_->shape;
-  // The plain loop does not say when one work-item ends and the next begins.
-  const bool item_by_item = launch_->identifies_items ||
+  // The plain loop does not say when one work-item ends and the next begins, nor, in a range kernel, which
+  // runs.
+  const bool item_by_item = (launch_->identifies_items && group_size_ == 1) ||
                             (launch_->compiled != nullptr &&
                              (launch_->compiled->flags & detail::compiled_kernel::private_variables) != 0);
   strand& self = *leader_;
@@ -181,6 +182,15 @@ void* executor::private_variable(const void* initial_value, std::size_t bytes, s
     fail("there is no memory for an ESIMD_PRIVATE variable");
   running_->privates.push_back({initial_value, {memory, std::free}});
   return std::memcpy(memory, initial_value, bytes);
+}
+
+void* executor::item_frames(std::size_t bytes) noexcept {
+  if (bytes <= frame_bytes_) return frames_.get();
+  void* memory = nullptr;
+  if (posix_memalign(&memory, 64, bytes) != 0) fail("there is no memory for the work-items of a group");
+  frames_.reset(memory);
+  frame_bytes_ = bytes;
+  return memory;
 }
 
 void executor::reserve_slm(std::uint32_t offset, std::uint32_t bytes) noexcept {

@@ -2,7 +2,8 @@
 //
 // A run of groups starts as the kernel's own plain loop. When a work-item first synchronises, the loop is
 // told to stop after it, and the rest of its group are started one by one, each on a fiber, as others block.
-// So only groups that synchronise pay for fibers, and no compiler has to predict which those are.
+// So only groups that synchronise pay for fibers, and no compiler has to predict which those are. The plugin
+// spares most kernels even that: see src/compiler/host/Turns.cpp.
 #pragma once
 
 #include "runtime/core/backend.hpp"
@@ -43,6 +44,7 @@ public:
   bool overflowed_into(const void* address) const noexcept { return running_->context.guards(address); }
   [[noreturn]] void fail(std::string_view reason) noexcept;
   void* private_variable(const void* initial_value, std::size_t bytes, std::size_t alignment);
+  void* item_frames(std::size_t bytes) noexcept;
 
   bool use_tiles() noexcept { return tiles_.borrow(); }
 
@@ -128,6 +130,8 @@ private:
   std::size_t stack_bytes_;
   char* slm_ = nullptr;
   std::array<std::uint64_t, max_group_size> scratch_;
+  std::unique_ptr<void, void (*)(void*)> frames_{nullptr, std::free};
+  std::size_t frame_bytes_ = 0;
 
   const kernel_launch* launch_ = nullptr;
   std::size_t first_group_ = 0;

@@ -21,10 +21,11 @@ void store_policy::configure(const caches& last_level) {
   most_cached_bytes_ = *bytes;
 }
 
-/// Whole vectors and cache lines, when the groups are the items of a range.
-std::size_t store_policy::sample_length(std::size_t run_length) {
-  constexpr std::size_t unit = 64;
-  return run_length < 4 * unit ? run_length : std::max<std::size_t>(run_length / unit / unit, 1) * unit;
+std::size_t store_policy::sample_length(std::size_t run_length, std::size_t group_size) {
+  constexpr std::size_t share = 64;
+  // Whole vectors and cache lines, when the groups are the items of a range.
+  const std::size_t unit = group_size == 1 ? 64 : 1;
+  return run_length < 4 * unit ? run_length : std::max<std::size_t>(run_length / share / unit, 1) * unit;
 }
 
 void store_policy::decide(std::size_t sampled_groups, std::size_t streamable_bytes) {

@@ -21,7 +21,7 @@ public:
   bool streams() const { return choice_.load(std::memory_order_relaxed) == choice::stream; }
 
   /// How many groups of a run to watch before deciding.
-  static std::size_t sample_length(std::size_t run_length);
+  static std::size_t sample_length(std::size_t run_length, std::size_t group_size);
   void decide(std::size_t sampled_groups, std::size_t streamable_bytes);
 
   /// Orders the calling thread's streamed stores before its later ones.

@@ -172,7 +172,14 @@ LANEWISE_INLINE lanes<T, N> update(char* base, const lanes<Offset, N>& offsets, 
     // Counting is the commonest use, and then the operand is a constant.
     if (all_enabled(enabled) && __builtin_reduce_or(unpack(operand) ^ operand.lane[0]) == 0) {
 #pragma clang loop unroll(full)
-      for (int i = 0; i < N; ++i) update_lane(i, offset_at<true>(offsets, i), operand.lane[0]);
+      for (int first = 0; first < N; first += 8) {
+        // Offsets that the plugin reads from memory would otherwise wait to learn the address of each store.
+        Offset taken[8];
+#pragma clang loop unroll(full)
+        for (int i = 0; i < 8; ++i) taken[i] = offset_at<true>(offsets, first + i);
+#pragma clang loop unroll(full)
+        for (int i = 0; i < 8; ++i) update_lane(first + i, taken[i], operand.lane[0]);
+      }
       return old;
     }
   }

@@ -81,6 +81,8 @@ LANEWISE_INLINE void compress_store(char* first, std::uint64_t bits, const lanes
     const std::ptrdiff_t skipped = ending - before(part);
     last = load<std::int32_t, 8>(table.below_zero + table.margin + skipped) < 0 ? last : moved(part, skipped);
   }
+  // The next call nearly always carries on from here.
+  __builtin_prefetch(first + 1024);
   if (ending >= 0) {
 #pragma clang loop unroll(full)
     for (int part = 0; part + 8 < N; part += 8)

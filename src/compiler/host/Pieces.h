@@ -1,0 +1,21 @@
+// Copies of vector instructions that work on fewer lanes.
+#pragma once
+
+#include <llvm/Analysis/TargetTransformInfo.h>
+#include <llvm/IR/IRBuilder.h>
+
+namespace lanewise {
+
+unsigned registerBits(llvm::Function& F, llvm::FunctionAnalysisManager& Analyses);
+
+/// Each lane of the result depends on the same lane of the operands alone. For a bit cast, the same bytes.
+bool isElementwise(const llvm::Instruction& I);
+
+/// Whether all the lanes of a vector are plainly the same.
+bool isUniform(const llvm::Value* V);
+
+/// `I` with `Count` lanes, on new operands. Those of a call leave out its callee.
+llvm::Instruction* copyWithLanes(llvm::IRBuilder<>& Builder, llvm::Instruction& I, unsigned Count,
+                                 llvm::ArrayRef<llvm::Value*> Operands);
+
+} // namespace lanewise

@@ -1,0 +1,40 @@
+#include "compiler/host/Reloads.h"
+
+#include <llvm/IR/InlineAsm.h>
+#include <llvm/IR/IntrinsicInst.h>
+
+using namespace llvm;
+
+namespace lanewise {
+
+bool isPin(const Instruction& I) {
+  const auto* const Call = dyn_cast<CallInst>(&I);
+  const auto* const Text = Call ? dyn_cast<InlineAsm>(Call->getCalledOperand()) : nullptr;
+  return Text && Text->getAsmString().empty() && Call->getType()->isVoidTy() &&
+         !Text->getConstraintString().contains("memory") &&
+         none_of(Call->args(), [](const Value* V) { return V->getType()->isPointerTy(); });
+}
+
+bool Reloads::canRepeat(LoadInst& Load, const Instruction& Position) {
+  if (!Load.isSimple() || Load.getParent() != Position.getParent() || !Load.comesBefore(&Position))
+    return false;
+  const Instruction*& I = Reached.try_emplace(&Load, &Load).first->second;
+  for (; I->comesBefore(&Position); I = I->getNextNode()) {
+    if (!I->mayWriteToMemory() || isPin(*I) || !isModSet(Aliases.getModRefInfo(I, MemoryLocation::get(&Load))))
+      continue;
+    if (!isa<LifetimeIntrinsic>(I)) return false;
+    if (isa<AllocaInst>(I->getOperand(0))) NeededSlots.insert(I->getOperand(0));
+  }
+  return true;
+}
+
+void Reloads::prolongSlots() {
+  for (Value* Slot : NeededSlots) {
+    for (User* U : make_early_inc_range(Slot->users()))
+      if (auto* Marker = dyn_cast<LifetimeIntrinsic>(U)) Marker->eraseFromParent();
+  }
+  NeededSlots.clear();
+  Reached.clear();
+}
+
+} // namespace lanewise

@@ -1,0 +1,183 @@
+#include "compiler/host/Stretches.h"
+
+#include "compiler/host/Pieces.h"
+#include "compiler/host/Shuffles.h"
+
+#include <llvm/ADT/MapVector.h>
+#include <llvm/Analysis/VectorUtils.h>
+#include <llvm/IR/IntrinsicInst.h>
+
+using namespace llvm;
+
+namespace lanewise {
+namespace {
+
+/// Shorter code is left in line, where its ends join up with what surrounds it.
+constexpr unsigned LeastInstructions = 300;
+/// Each vector that passes through the stack must be paid for by this many operations.
+constexpr unsigned LeastWorkPerCopy = 16;
+constexpr unsigned LeastPieces = 4;
+constexpr unsigned MostAbreast = 4;
+/// Operations for each operand.
+constexpr unsigned LongChain = 12;
+
+/// The size of the widest element that it touches.
+unsigned widthOf(const Instruction& I) {
+  unsigned Bits = I.getType()->getScalarSizeInBits();
+  for (const Value* Operand : I.operands())
+    if (Operand->getType()->isVectorTy()) Bits = std::max(Bits, Operand->getType()->getScalarSizeInBits());
+  return Bits;
+}
+
+bool canJoin(const Instruction& I) {
+  const auto Fits = [&](const Value* V) {
+    const unsigned Bits = V->getType()->getScalarSizeInBits();
+    return !V->getType()->isVectorTy() ||
+           (lengthOf(V->getType()) == lengthOf(I.getType()) && isPowerOf2_32(Bits) && Bits <= 64 &&
+            (Bits == 1 || Bits >= 8));
+  };
+  return lengthOf(I.getType()) != 0 && isElementwise(I) && !isa<InsertElementInst>(I) && Fits(&I) &&
+         all_of(I.operand_values(), Fits) &&
+         (!isa<BitCastInst>(I) || I.getOperand(0)->getType()->isVectorTy());
+}
+
+bool isOperand(const Stretch& S, Value* V) {
+  return V->getType()->isVectorTy() && !S.contains(V) && !isUniform(V);
+}
+
+/// Leaves out each last operation that would bring more vectors through the stack than it spares.
+void trim(Stretch& S) {
+  for (Instruction* I : to_vector(reverse(S.Members))) {
+    const auto IsOtherMember = [&](const User* U) { return U != I && S.contains(U); };
+    if (any_of(I->users(), IsOtherMember)) continue;
+    int Spared = 1;
+    for (Value* Operand : I->operands()) {
+      if (S.contains(Operand))
+        Spared -= S.isResult(*cast<Instruction>(Operand)) ? 0 : 1;
+      else if (isa<Instruction>(Operand) && isOperand(S, Operand))
+        Spared += any_of(Operand->users(), IsOtherMember) ? 0 : 1;
+    }
+    // Flags are not stored as they are held.
+    if (Spared <= 0 && !I->getType()->isIntOrIntVectorTy(1)) continue;
+    S.Members.remove(I);
+    S.Followers.push_back(I);
+  }
+  std::reverse(S.Followers.begin(), S.Followers.end());
+}
+
+std::optional<Window> windowFor(Value* V, const Stretch& S, Reloads& Memory) {
+  const auto* const Shuffle = dyn_cast<ShuffleVectorInst>(V);
+  auto* const Load = dyn_cast<LoadInst>(Shuffle ? Shuffle->getOperand(0) : V);
+  if (!Load || !Memory.canRepeat(*Load, *S.End)) return std::nullopt;
+  if (!Shuffle) return Window{Load, 0, S.Lanes, {}};
+
+  const ArrayRef<int> Mask = Shuffle->getShuffleMask();
+  const int Step = Mask[S.Lanes] - Mask[0];
+  if (Step < 2 || is_contained(Mask, PoisonMaskElem)) return std::nullopt;
+  for (unsigned Index = S.Lanes; Index < Mask.size(); ++Index)
+    if (Mask[Index] != Mask[Index - S.Lanes] + Step) return std::nullopt;
+  const int Lowest = *min_element(Mask.take_front(S.Lanes));
+  const int Highest = *max_element(Mask.take_front(S.Lanes));
+  // Where it can, a window starts at a multiple of its size, so that the odd lanes share the even ones'.
+  const int First = Lowest / Step == Highest / Step ? Lowest / Step * Step : Lowest;
+  if (Highest - First >= Step || First + (S.Length / S.Lanes * Step) > lengthOf(Load->getType()))
+    return std::nullopt;
+  Window Found{Load, static_cast<unsigned>(First), static_cast<unsigned>(Step), {}};
+  for (const int Index : Mask.take_front(S.Lanes)) Found.Chosen.push_back(Index - First);
+  if (ShuffleVectorInst::isIdentityMask(Found.Chosen, Step)) Found.Chosen.clear();
+  return Found;
+}
+
+/// The most registers that the values of one piece take at once.
+unsigned pressureOf(const Stretch& S) {
+  DenseMap<const Value*, const Instruction*> LastUser;
+  for (const Instruction* I : S.Members) {
+    for (const Value* Operand : I->operands()) LastUser[Operand] = I;
+  }
+  SmallPtrSet<const Value*, 32> Alive;
+  unsigned Most = 1;
+  for (const Instruction* I : S.Members) {
+    for (const Value* Operand : I->operands())
+      if (Operand->getType()->isVectorTy() && !isUniform(Operand) && !isa<CmpInst>(Operand)) Alive.insert(Operand);
+    Most = std::max<unsigned>(Most, Alive.size());
+    for (const Value* Operand : I->operands())
+      if (LastUser[Operand] == I) Alive.erase(Operand);
+    // A comparison nearly always becomes part of the instruction that it steers.
+    if (LastUser.contains(I) && !isa<CmpInst>(I)) Alive.insert(I);
+  }
+  return Most;
+}
+
+/// Fills in the rest of the stretch, and returns whether it is worth a loop.
+bool complete(Stretch& S, Registers Target, Reloads& Memory) {
+  if (S.Members.size() < LeastWorkPerCopy) return false;
+  trim(S);
+  unsigned Widest = 8;
+  unsigned AllWidths = 0;
+  for (const Instruction* I : S.Members) {
+    Widest = std::max(Widest, widthOf(*I));
+    AllWidths += widthOf(*I);
+  }
+  S.Lanes = Target.Bits / Widest;
+  const unsigned Pieces = S.Length / S.Lanes;
+  // In line, operations on narrower elements take more lanes at a time.
+  const bool IsMostlyNarrow = 4 * AllWidths < 3 * Widest * S.Members.size();
+  const unsigned Work = count_if(S.Members, [](const Instruction* I) { return !isa<BitCastInst>(I); });
+  if (S.Length % S.Lanes != 0 || Pieces < LeastPieces || IsMostlyNarrow || Work * Pieces < LeastInstructions)
+    return false;
+
+  SmallPtrSet<const Value*, 16> Operands;
+  SmallPtrSet<const Value*, 16> Copied;
+  for (Instruction* I : S.Members) {
+    if (S.isResult(*I)) Copied.insert(I);
+    for (Value* Operand : I->operands()) {
+      if (!isOperand(S, Operand)) continue;
+      Operands.insert(Operand);
+      if (auto Found = windowFor(Operand, S, Memory))
+        S.Windows.try_emplace(Operand, std::move(*Found));
+      else
+        Copied.insert(Operand);
+    }
+  }
+  if (any_of(Copied, [](const Value* V) { return V->getType()->isIntOrIntVectorTy(1); })) return false;
+  // The processor overlaps short chains by itself. Of the values alive at once, one can wait on the stack.
+  if (Work >= LongChain * Operands.size()) {
+    const unsigned Room = std::min(MostAbreast, Target.Count / std::max(pressureOf(S) - 1, 1U));
+    while (2 * S.Abreast <= Room && Pieces % (2 * S.Abreast) == 0 && 2 * S.Abreast < Pieces) S.Abreast *= 2;
+  }
+  return Work >= LeastWorkPerCopy * Copied.size();
+}
+
+} // namespace
+
+bool Stretch::contains(const Value* V) const {
+  const auto* const I = dyn_cast<Instruction>(V);
+  return I && Members.contains(const_cast<Instruction*>(I));
+}
+
+bool Stretch::isResult(const Instruction& Member) const {
+  return any_of(Member.users(), [&](const User* U) { return !contains(U); });
+}
+
+std::vector<Stretch> findStretches(BasicBlock& Block, Registers Target, Reloads& Memory) {
+  std::vector<Stretch> Found;
+  MapVector<unsigned, Stretch> Open;
+  for (Instruction& I : Block) {
+    const unsigned Joined = canJoin(I) ? lengthOf(I.getType()) : 0;
+    // A call costs all the registers, and a write might keep an operand from being read again.
+    const bool EndsAll = I.isTerminator() || (isa<CallBase>(I) && !isa<IntrinsicInst>(I)) ||
+                         (isa<StoreInst>(I) && !isa<AllocaInst>(getLoadStorePointerOperand(&I)));
+    for (auto& [Length, S] : Open) {
+      const auto IsMember = [&S = S](const Value* V) { return S.contains(V); };
+      if (S.Members.empty() || Length == Joined || !(EndsAll || any_of(I.operand_values(), IsMember))) continue;
+      S.End = &I;
+      S.Length = Length;
+      if (complete(S, Target, Memory)) Found.push_back(std::move(S));
+      S = Stretch();
+    }
+    if (Joined >= LeastPieces * Target.Bits / 64) Open[Joined].Members.insert(&I);
+  }
+  return Found;
+}
+
+} // namespace lanewise
