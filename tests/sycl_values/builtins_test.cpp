@@ -147,6 +147,9 @@ TYPED_TEST(floating, functions_that_sycl_adds) {
     check(sycl::mix(n(2), n(6), n(0.25)), 3);
     check(sycl::step(n(2), n(1)), 0);
     check(sycl::smoothstep(n(0), n(4), n(1)), 0.15625);
+    // In float and then rounded, this would be one unit less.
+    if constexpr (std::is_same_v<TypeParam, sycl::half>)
+      check(sycl::smoothstep(n(0.39915), n(0.71304), n(0.45679)) == n(0.0888671875), 1);
     check(sycl::sign(n(-3)), -1);
     check(sycl::sign(n(-0.0)), -0.0);
     check(sycl::sign(n(not_a_number)), 0);

@@ -62,8 +62,8 @@ template <typename T> T smoothstep(T low, T high, T x) {
 
 namespace sycl {
 
-LANEWISE_MATH(smoothstep, LANEWISE_XYZ, lanewise::detail::smoothstep<float>(x, y, z),
-              lanewise::detail::smoothstep(x, y, z))
+// SYCL defines it by the formula in the arguments' own type, so each step on halves rounds.
+LANEWISE_FORMULA(smoothstep, LANEWISE_XYZ, lanewise::detail::smoothstep(x, y, z))
 
 LANEWISE_ALLOW_EXPLICIT_TYPES(degrees)
 LANEWISE_ALLOW_EXPLICIT_TYPES(radians)
