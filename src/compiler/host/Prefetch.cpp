@@ -8,6 +8,7 @@
 #include "compiler/host/Runs.h"
 #include "compiler/host/Shuffles.h"
 #include "compiler/host/SplitVectors.h"
+#include "compiler/host/Turns.h"
 
 #include <llvm/Analysis/LoopInfo.h>
 #include <llvm/Analysis/ScalarEvolutionExpressions.h>
@@ -52,6 +53,8 @@ SmallVector<Instruction*> spineOf(const Loop& L, const LoopInfo& Loops, const Do
       if (!isa<PHINode>(I) && !I.isEHPad()) Spine.push_back(&I);
   }
   std::reverse(Spine.begin(), Spine.end());
+  // What follows this mark may come to run only once for the group.
+  if (auto* End = find_if(Spine, endsItem); End != Spine.end()) Spine.erase(End + 1, Spine.end());
   return Spine;
 }
 
@@ -166,7 +169,7 @@ std::size_t timeOf(Instruction& I) {
 /// Gives each block its share of the lines, by the time that it takes.
 void spread(ArrayRef<Instruction*> Spine, ArrayRef<Line> Lines, const DominatorTree& Dominators) {
   const SmallVector<Instruction*> Places(make_filter_range(Spine, [](Instruction* I) {
-    return I->getType()->isVectorTy() || isa<StoreInst>(I) || I->isTerminator();
+    return I->getType()->isVectorTy() || isa<StoreInst>(I) || I->isTerminator() || endsItem(I);
   }));
   std::size_t Total = 0;
   for (Instruction* I : Places) Total += timeOf(*I);

@@ -25,7 +25,7 @@ bool isCaptured(const Value* Object) {
 
 PreservedAnalyses SeparateSpacesPass::run(Function& F, FunctionAnalysisManager& /*Analyses*/) {
   if (!F.hasFnAttribute(annotation::GroupLoop)) return PreservedAnalyses::all();
-  const auto Bases = to_vector(make_filter_range(instructionsOf<CallInst>(F), isSlm));
+  const auto Bases = filter_to_vector(instructionsOf<CallInst>(F), isSlm);
   if (Bases.empty()) return PreservedAnalyses::all();
   // LLVM does not move a call out of a loop past others that might not return.
   Bases.front()->moveBefore(F.getEntryBlock().getFirstNonPHIOrDbgOrAlloca());

@@ -23,10 +23,13 @@ namespace {
 constexpr StringLiteral StartMark = "lanewise_item_starts";
 constexpr StringLiteral EndMark = "lanewise_item_ends";
 
+bool calls(const Instruction& I, StringRef Name) {
+  const auto* const Call = dyn_cast<CallBase>(&I);
+  return Call && Call->getCalledOperand()->getName() == Name;
+}
+
 SmallVector<CallBase*> callsOf(StringRef Name, Function& F) {
-  return to_vector(make_filter_range(instructionsOf<CallBase>(F), [&](const CallBase* Call) {
-    return Call->getCalledOperand()->getName() == Name;
-  }));
+  return filter_to_vector(instructionsOf<CallBase>(F), [&](const CallBase* Call) { return calls(*Call, Name); });
 }
 
 /// With no blocks to be placed above it, a reservation that fits does nothing.
@@ -189,10 +192,10 @@ void chooseGroupLoops(Module& M, ArrayRef<Kernel> Kernels, bool TakesTurns) {
 }
 
 bool marksItems(const Function& F) {
-  return any_of(instructions(F), [](const Instruction& I) {
-    return isa<CallBase>(I) && cast<CallBase>(I).getCalledOperand()->getName() == StartMark;
-  });
+  return any_of(instructions(F), [](const Instruction& I) { return calls(I, StartMark); });
 }
+
+bool endsItem(const Instruction* I) { return calls(*I, EndMark); }
 
 PreservedAnalyses TakeTurnsPass::run(Function& F, FunctionAnalysisManager& /*Analyses*/) {
   if (!marksItems(F)) return PreservedAnalyses::all();

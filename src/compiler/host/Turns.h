@@ -12,6 +12,7 @@ void chooseGroupLoops(llvm::Module& M, llvm::ArrayRef<Kernel> Kernels, bool Take
 
 /// Whether the group loop has the marks round its work-item, and so may yet be changed by that pass.
 bool marksItems(const llvm::Function& F);
+bool endsItem(const llvm::Instruction* I);
 
 /// Lets a group's work-items take turns at barriers inside the kernel's own loop, with no fibers.
 struct TakeTurnsPass : llvm::PassInfoMixin<TakeTurnsPass> {
