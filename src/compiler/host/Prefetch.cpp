@@ -159,7 +159,7 @@ SmallVector<Line> spreadOver(ArrayRef<Instruction*> Places, ArrayRef<Line> Lines
 
 /// Roughly: a store takes as long as several other instructions, as it may have to fetch its line.
 std::size_t timeOf(Instruction& I) {
-  constexpr unsigned BitsPerStep = 64;
+  constexpr unsigned BitsPerStep = 32;
   const bool MayMiss =
       isa<StoreInst>(I) && !isa<AllocaInst>(getUnderlyingObject(getLoadStorePointerOperand(&I)));
   return std::size_t{MayMiss ? std::max(bitsOf(getLoadStoreType(&I)) / BitsPerStep, 1U) : 1} *
