@@ -64,14 +64,16 @@ using Neighbours = SmallVector<Gather*, 8>;
 class Matcher {
 public:
   Matcher(Function& F, FunctionAnalysisManager& Analyses)
-      : Aliases(Analyses.getResult<AAManager>(F)), Evolution(Analyses.getResult<ScalarEvolutionAnalysis>(F)) {}
+      : Aliases(Analyses.getResult<AAManager>(F)), Evolution(Analyses.getResult<ScalarEvolutionAnalysis>(F)) {
+  }
 
   /// The first of the gathers and those to its right, if they make up whole rows. Otherwise none.
   Neighbours match(MutableArrayRef<Gather> Gathers) {
     Gather& Left = Gathers.front();
     Neighbours Found{&Left};
     for (Gather& Next : Gathers.drop_front().take_front(FurthestNeighbour)) {
-      if (Next.IsTaken || Next.Result->getType() != Left.Result->getType() || Next.Distances != Left.Distances)
+      if (Next.IsTaken || Next.Result->getType() != Left.Result->getType() ||
+          Next.Distances != Left.Distances)
         continue;
       const auto Apart = Evolution.computeConstantDifference(addressOf(Next), addressOf(Left));
       if (!Apart || *Apart != Found.size() * Left.elementBits() / 8) continue;
@@ -141,7 +143,8 @@ void merge(const Neighbours& Columns, unsigned RegisterBits) {
   for (unsigned Index = 0; Index < Mask.size(); ++Index)
     Mask[PlaceOf(Index / Columns.size(), Index % Columns.size())] = static_cast<int>(Index);
   Value* All = Builder.CreateShuffleVector(concatenateVectors(Builder, Rows), Mask);
-  if (bitsOf(All->getType()) > MostRegisters * RegisterBits) All = throughStack(Builder, All, Align(RegisterBits / 8));
+  if (bitsOf(All->getType()) > MostRegisters * RegisterBits)
+    All = throughStack(Builder, All, Align(RegisterBits / 8));
   Mask.resize(Rows.size());
   for (const auto& [Column, G] : enumerate(Columns)) {
     for (unsigned Row = 0; Row < Rows.size(); ++Row) Mask[Row] = PlaceOf(Row, Column);

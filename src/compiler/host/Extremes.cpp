@@ -19,7 +19,8 @@ constexpr std::size_t MostValues = 256;
 /// The value that a select tests for NaN, if it does.
 Value* testedBy(Value* V) {
   Value* Tested = nullptr;
-  return match(V, m_Select(m_SpecificFCmp(FCmpInst::FCMP_ORD, m_Value(Tested), m_NonNaN()), m_Value(), m_Value()))
+  return match(V, m_Select(m_SpecificFCmp(FCmpInst::FCMP_ORD, m_Value(Tested), m_NonNaN()), m_Value(),
+                           m_Value()))
              ? Tested
              : nullptr;
 }
@@ -32,7 +33,8 @@ bool addSources(Value* V, SmallSetVector<Value*, 16>& Sources) {
   } else if (auto* Select = dyn_cast<SelectInst>(V)) {
     // An ordered comparison holds only of numbers.
     const auto* const Test = dyn_cast<FCmpInst>(Select->getCondition());
-    if (!Test || !CmpInst::isOrdered(Test->getPredicate()) || !is_contained(Test->operands(), Select->getTrueValue()))
+    if (!Test || !CmpInst::isOrdered(Test->getPredicate()) ||
+        !is_contained(Test->operands(), Select->getTrueValue()))
       Sources.insert(Select->getTrueValue());
     Sources.insert(Select->getFalseValue());
   } else if (auto* Shuffle = dyn_cast<ShuffleVectorInst>(V)) {

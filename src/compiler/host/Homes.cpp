@@ -101,7 +101,8 @@ private:
 
   bool isOnlyFor(const Value* V, const Instruction& User) const {
     const auto* const Source = dyn_cast<Instruction>(V);
-    return Source && Source->hasOneUse() && Loops.getLoopFor(Source->getParent()) == Loops.getLoopFor(User.getParent());
+    return Source && Source->hasOneUse() &&
+           Loops.getLoopFor(Source->getParent()) == Loops.getLoopFor(User.getParent());
   }
 
   /// The phi that the chain starts from, as it is or after one step such as a scaling.

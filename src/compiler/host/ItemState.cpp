@@ -110,12 +110,13 @@ private:
                (Escapes || (reaches</*Forward=*/false>(At, Users) && reaches</*Forward=*/true>(At, Users)));
       };
       if (none_of(State.Stops, Spans)) continue;
-      if (Slot->getAlign() > FrameAlignment ||
+      const auto Bytes = Slot->getAllocationSize(Layout);
+      if (!Bytes || Bytes->isScalable() || Slot->getAlign() > FrameAlignment ||
           !all_of(Users, [&](const BasicBlock* Block) { return Code.Blocks.contains(Block); }))
         return false;
       Widest = std::max(Widest, Slot->getAlign());
       State.Slots.push_back({Slot, alignTo(State.FrameBytes, Slot->getAlign())});
-      State.FrameBytes = State.Slots.back().Offset + Slot->getAllocationSize(Layout)->getFixedValue();
+      State.FrameBytes = State.Slots.back().Offset + Bytes->getFixedValue();
     }
     return true;
   }

@@ -82,9 +82,11 @@ private:
 std::optional<Field> loadedField(Value* Offset, Reloads& Memory) {
   if (!Offset->getType()->isIntegerTy(64)) return std::nullopt;
   Field Found{Offset};
-  while (Found.stepBack()) {}
+  while (Found.stepBack()) {
+  }
   auto* const Load = dyn_cast<LoadInst>(Found.Source);
-  if (!Load || !Found.Extract || !Load->getType()->isIntOrIntVectorTy() || Found.Bits == 0) return std::nullopt;
+  if (!Load || !Found.Extract || !Load->getType()->isIntOrIntVectorTy() || Found.Bits == 0)
+    return std::nullopt;
   const unsigned Width = Load->getType()->getScalarSizeInBits();
   if (Width < 8 || Width > 64 || !isPowerOf2_32(Width) || !Memory.canRepeat(*Load, *Found.Extract))
     return std::nullopt;

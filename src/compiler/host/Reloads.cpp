@@ -20,7 +20,8 @@ bool Reloads::canRepeat(LoadInst& Load, const Instruction& Position) {
     return false;
   const Instruction*& I = Reached.try_emplace(&Load, &Load).first->second;
   for (; I->comesBefore(&Position); I = I->getNextNode()) {
-    if (!I->mayWriteToMemory() || isPin(*I) || !isModSet(Aliases.getModRefInfo(I, MemoryLocation::get(&Load))))
+    if (!I->mayWriteToMemory() || isPin(*I) ||
+        !isModSet(Aliases.getModRefInfo(I, MemoryLocation::get(&Load))))
       continue;
     if (!isa<LifetimeIntrinsic>(I)) return false;
     if (isa<AllocaInst>(I->getOperand(0))) NeededSlots.insert(I->getOperand(0));

@@ -3,8 +3,8 @@
 // three. So a stretch of arithmetic becomes a loop, in which a few pieces take turns instruction by
 // instruction.
 //
-// Operands are read from where they were loaded, or else from an array on the stack. Results go to arrays, and
-// are loaded where they are used. A vector this long would have been on the stack in any case.
+// Operands are read from where they were loaded, or else from an array on the stack. Results go to arrays,
+// and are loaded where they are used. A vector this long would have been on the stack in any case.
 #include "compiler/host/Roll.h"
 
 #include "compiler/host/Pieces.h"
@@ -89,8 +89,8 @@ private:
     for (User* U : Result.users()) {
       auto* const Phi = dyn_cast<PHINode>(U);
       const auto Entry = All.EntryEdges.find(Phi);
-      if (Entry == All.EntryEdges.end() || Phi->getIncomingValue(Entry->second) == &Result || Phi->use_empty() ||
-          !all_of(Phi->users(), [&](const User* Reader) { return S.contains(Reader); }))
+      if (Entry == All.EntryEdges.end() || Phi->getIncomingValue(Entry->second) == &Result ||
+          Phi->use_empty() || !all_of(Phi->users(), [&](const User* Reader) { return S.contains(Reader); }))
         continue;
       IRBuilder<>(Phi->getIncomingBlock(Entry->second)->getTerminator())
           .CreateAlignedStore(Phi->getIncomingValue(Entry->second), Arrays[&Result], All.ArrayAlignment);
@@ -241,8 +241,8 @@ std::optional<RolledLoop> RolledLoop::in(BasicBlock& Block) {
   auto* const Counter = dyn_cast<PHINode>(&Block.front());
   const MDNode* const Trips = Counter ? Counter->getMetadata(TripsKind) : nullptr;
   if (!Trips) return std::nullopt;
-  return RolledLoop{Counter,
-                    static_cast<unsigned>(mdconst::extract<ConstantInt>(Trips->getOperand(0))->getZExtValue())};
+  return RolledLoop{
+      Counter, static_cast<unsigned>(mdconst::extract<ConstantInt>(Trips->getOperand(0))->getZExtValue())};
 }
 
 std::optional<RolledAddress> RolledAddress::of(Value* Address) {

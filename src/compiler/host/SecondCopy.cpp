@@ -16,7 +16,8 @@ void branchToCopy(Instruction& First, Instruction& Last, Value* Condition, Value
   remapInstructionsInBlocks({Other}, Copies);
 
   Head->getTerminator()->eraseFromParent();
-  IRBuilder<>(Head).CreateCondBr(Condition, Other, Usual, MDBuilder(Head->getContext()).createBranchWeights(1, 7));
+  IRBuilder<>(Head).CreateCondBr(Condition, Other, Usual,
+                                 MDBuilder(Head->getContext()).createBranchWeights(1, 7));
   for (Instruction& I : *Usual) {
     if (!I.isUsedOutsideOfBlock(Usual)) continue;
     PHINode* const Either = PHINode::Create(I.getType(), 2, "", Tail->begin());

@@ -76,7 +76,8 @@ Value* column(IRBuilder<>& Builder, ArrayRef<Lane> Lanes) {
     for (; Rows.size() > Side; Width *= 2) {
       for (unsigned Row = 0; Row < Rows.size() / 2; ++Row) {
         const unsigned Left = (Row / Side * 2 * Side) + (Row % Side);
-        Rows[Row] = shuffleOnce(Builder, Rows[Left], Rows[Left + Side], createSequentialMask(0, 2 * Width, 0));
+        Rows[Row] =
+            shuffleOnce(Builder, Rows[Left], Rows[Left + Side], createSequentialMask(0, 2 * Width, 0));
       }
       Rows.truncate(Rows.size() / 2);
     }

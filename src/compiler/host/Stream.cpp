@@ -42,11 +42,12 @@ constexpr std::size_t MostSharing = 4;
 bool mayOrderMemory(const Instruction& I) {
   if (I.isAtomic() || I.isVolatile()) return true;
   const auto* const Call = dyn_cast<CallBase>(&I);
-  if (!Call || isa<MemIntrinsic>(Call) || Call->hasFnAttr(Attribute::NoSync) || Call->doesNotAccessMemory() || Call->doesNotReturn())
+  if (!Call || isa<MemIntrinsic>(Call) || Call->hasFnAttr(Attribute::NoSync) || Call->doesNotAccessMemory() ||
+      Call->doesNotReturn())
     return false;
   const StringRef Name = Call->getCalledOperand()->getName();
   return !Name.starts_with("lanewise_slm_") && !Name.starts_with("lanewise_barrier") &&
- !Name.starts_with("lanewise_item_");
+         !Name.starts_with("lanewise_item_");
 }
 
 bool canStream(const Function& F) {
@@ -72,7 +73,8 @@ std::set<Origin> originsOf(const Value* Address) {
   return Origins;
 }
 
-/// Only the headers' loops touch the cursor. If their work-items all write the same lines, groups have one each.
+/// Only the headers' loops touch the cursor. If their work-items all write the same lines, groups have one
+/// each.
 bool isOverItems(const Loop& L) {
   return any_of(L.blocks(), [](const BasicBlock* Block) {
     return any_of(*Block, [&](const Instruction& I) {
@@ -183,7 +185,8 @@ void stream(Function& F, ArrayRef<Run> Runs) {
     Builder.CreateStore(Builder.CreateAdd(Builder.CreateLoad(Size, Counted), Builder.getInt64(R.length())),
                         Counted);
     Value* const First = Builder.CreateConstGEP1_64(Builder.getInt8Ty(), R.Base, R.First);
-    Value* const Streams = Builder.CreateIsNull(Builder.CreateAnd(Builder.CreatePtrToInt(First, Size), Vetoes));
+    Value* const Streams =
+        Builder.CreateIsNull(Builder.CreateAnd(Builder.CreatePtrToInt(First, Size), Vetoes));
     for (ArrayRef<Instruction*> Rest = R.Accesses; !Rest.empty();) {
       const std::size_t Count = countClose(Rest);
       offerStreaming(Rest.take_front(Count), Streams);

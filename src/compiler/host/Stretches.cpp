@@ -32,9 +32,8 @@ unsigned widthOf(const Instruction& I) {
 bool canJoin(const Instruction& I) {
   const auto Fits = [&](const Value* V) {
     const unsigned Bits = V->getType()->getScalarSizeInBits();
-    return !V->getType()->isVectorTy() ||
-           (lengthOf(V->getType()) == lengthOf(I.getType()) && isPowerOf2_32(Bits) && Bits <= 64 &&
-            (Bits == 1 || Bits >= 8));
+    return !V->getType()->isVectorTy() || (lengthOf(V->getType()) == lengthOf(I.getType()) &&
+                                           isPowerOf2_32(Bits) && Bits <= 64 && (Bits == 1 || Bits >= 8));
   };
   return lengthOf(I.getType()) != 0 && isElementwise(I) && !isa<InsertElementInst>(I) && Fits(&I) &&
          all_of(I.operand_values(), Fits) &&
@@ -98,7 +97,8 @@ unsigned pressureOf(const Stretch& S) {
   unsigned Most = 1;
   for (const Instruction* I : S.Members) {
     for (const Value* Operand : I->operands())
-      if (Operand->getType()->isVectorTy() && !isUniform(Operand) && !isa<CmpInst>(Operand)) Alive.insert(Operand);
+      if (Operand->getType()->isVectorTy() && !isUniform(Operand) && !isa<CmpInst>(Operand))
+        Alive.insert(Operand);
     Most = std::max<unsigned>(Most, Alive.size());
     for (const Value* Operand : I->operands())
       if (LastUser[Operand] == I) Alive.erase(Operand);
@@ -169,7 +169,8 @@ std::vector<Stretch> findStretches(BasicBlock& Block, Registers Target, Reloads&
                          (isa<StoreInst>(I) && !isa<AllocaInst>(getLoadStorePointerOperand(&I)));
     for (auto& [Length, S] : Open) {
       const auto IsMember = [&S = S](const Value* V) { return S.contains(V); };
-      if (S.Members.empty() || Length == Joined || !(EndsAll || any_of(I.operand_values(), IsMember))) continue;
+      if (S.Members.empty() || Length == Joined || !(EndsAll || any_of(I.operand_values(), IsMember)))
+        continue;
       S.End = &I;
       S.Length = Length;
       if (complete(S, Target, Memory)) Found.push_back(std::move(S));

@@ -29,7 +29,8 @@ bool calls(const Instruction& I, StringRef Name) {
 }
 
 SmallVector<CallBase*> callsOf(StringRef Name, Function& F) {
-  return filter_to_vector(instructionsOf<CallBase>(F), [&](const CallBase* Call) { return calls(*Call, Name); });
+  return filter_to_vector(instructionsOf<CallBase>(F),
+                          [&](const CallBase* Call) { return calls(*Call, Name); });
 }
 
 /// With no blocks to be placed above it, a reservation that fits does nothing.

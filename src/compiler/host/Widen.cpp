@@ -101,8 +101,8 @@ std::optional<Conversion> conversionIn(Instruction& I) {
   return Found;
 }
 
-/// With the exponent of 2^23 above them, the packed bits are a float's lowest. A mask then picks a field where it
-/// lies, and one exact multiply-add does for the shift, the offset and the conversion.
+/// With the exponent of 2^23 above them, the packed bits are a float's lowest. A mask then picks a field
+/// where it lies, and one exact multiply-add does for the shift, the offset and the conversion.
 void convertTogether(BasicBlock& Block, unsigned LeastBits) {
   constexpr std::uint32_t ExponentBits = 0x4b000000;
   MapVector<Value*, SmallVector<Conversion>> BySource;
@@ -120,9 +120,10 @@ void convertTogether(BasicBlock& Block, unsigned LeastBits) {
       Value* const Raised = Builder.CreateBitCast(Builder.CreateAnd(Marked, Kept), Floats);
       const double Scale = std::ldexp(1.0, -static_cast<int>(C.Shift));
       Constant* const Rest = ConstantFP::get(Floats, static_cast<double>(C.Offset) - (0x1p23 * Scale));
-      C.Result->replaceAllUsesWith(C.Shift == 0 ? Builder.CreateFAdd(Raised, Rest)
-                                                : Builder.CreateIntrinsic(Floats, Intrinsic::fmuladd,
-                                                                          {Raised, ConstantFP::get(Floats, Scale), Rest}));
+      C.Result->replaceAllUsesWith(
+          C.Shift == 0 ? Builder.CreateFAdd(Raised, Rest)
+                       : Builder.CreateIntrinsic(Floats, Intrinsic::fmuladd,
+                                                 {Raised, ConstantFP::get(Floats, Scale), Rest}));
       RecursivelyDeleteTriviallyDeadInstructions(C.Result);
     }
   }
