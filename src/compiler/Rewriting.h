@@ -4,6 +4,7 @@
 #include <llvm/ADT/SmallVectorExtras.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>
+#include <llvm/IR/IntrinsicInst.h>
 
 namespace lanewise {
 
@@ -24,6 +25,12 @@ inline llvm::CallInst* callByName(llvm::IRBuilder<>& B, llvm::StringRef Name, ll
                                   llvm::ArrayRef<llvm::Value*> Arguments = {}) {
   auto* Type = llvm::FunctionType::get(Result, typesOf(Arguments), false);
   return B.CreateCall(B.GetInsertBlock()->getModule()->getOrInsertFunction(Name, Type), Arguments);
+}
+
+/// Lets a stack slot live as long as its function.
+inline void dropLifetime(llvm::Value& Slot) {
+  for (llvm::User* U : llvm::make_early_inc_range(Slot.users()))
+    if (auto* Marker = llvm::dyn_cast<llvm::LifetimeIntrinsic>(U)) Marker->eraseFromParent();
 }
 
 inline void replace(llvm::Instruction& Old, llvm::Value* New) {

@@ -71,6 +71,19 @@ TEST_F(Streaming, CountsTheStoresOfGroupsOfOne) {
   for (std::size_t i = 0; i < count; ++i) ASSERT_EQ(out_[i], in_[i]) << i;
 }
 
+TEST_F(Streaming, ServesTwoOutputsOfOneKernel) {
+  const auto kernel = [to = +out_, also = out_ + count](sycl::id<1> i) SYCL_ESIMD_KERNEL {
+    const esimd::simd<int, lanes> x(i * lanes, 1);
+    x.copy_to(to + (i * lanes));
+    esimd::simd<int, lanes>(-x).copy_to(also + ((count - lanes) - (i * lanes)));
+  };
+  EXPECT_EQ(run(count / lanes, true, kernel), 2 * streamable);
+  for (std::size_t i = 0; i < count; ++i) {
+    ASSERT_EQ(out_[i], in_[i]) << i;
+    ASSERT_EQ(out_[(2 * count) - lanes - (i / lanes * lanes) + (i % lanes)], -in_[i]) << i;
+  }
+}
+
 TEST_F(Streaming, LeavesOutLinesThatAreReadOrPublished) {
   EXPECT_EQ(run(count, true, [data = +in_](sycl::id<1> i) { data[i] += 1; }), 0U);
   const auto publishes = [to = +out_](sycl::id<1> i) SYCL_ESIMD_KERNEL {

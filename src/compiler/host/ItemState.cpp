@@ -104,12 +104,16 @@ private:
       if (Slot == Code.Start->getArgOperand(0)) continue;
       const SmallPtrSet<const BasicBlock*, 8> Users = blocksUsing(*Slot);
       if (none_of(Users, [&](const BasicBlock* Block) { return Code.Blocks.contains(Block); })) continue;
-      const bool Escapes = PointerMayBeCaptured(Slot, /*ReturnCaptures=*/true, /*MaxUsesToExplore=*/UINT_MAX);
-      const auto Spans = [&](const Stop& At) {
-        return Lives.isAliveAfter(Slot, At.Barrier) &&
-               (Escapes || (reaches</*Forward=*/false>(At, Users) && reaches</*Forward=*/true>(At, Users)));
+      const auto IsAlive = [&](const Stop& At) { return Lives.isAliveAfter(Slot, At.Barrier); };
+      if (none_of(State.Stops, IsAlive)) continue;
+      const auto IsUsedAcross = [&](const Stop& At) {
+        return IsAlive(At) && reaches</*Forward=*/false>(At, Users) && reaches</*Forward=*/true>(At, Users);
       };
-      if (none_of(State.Stops, Spans)) continue;
+      if (!PointerMayBeCaptured(Slot, /*ReturnCaptures=*/true, /*MaxUsesToExplore=*/UINT_MAX) &&
+          none_of(State.Stops, IsUsedAcross)) {
+        State.SharedSlots.push_back(Slot);
+        continue;
+      }
       const auto Bytes = Slot->getAllocationSize(Layout);
       if (!Bytes || Bytes->isScalable() || Slot->getAlign() > FrameAlignment ||
           !all_of(Users, [&](const BasicBlock* Block) { return Code.Blocks.contains(Block); }))

@@ -35,6 +35,8 @@ struct ItemState {
   /// All that are saved anywhere, and those that are used after the work-item has ended.
   llvm::SmallSetVector<llvm::Instruction*, 16> Values;
   llvm::SmallVector<Placed> Slots;
+  /// Slots that are alive at a barrier but hold nothing there, so one copy serves all the work-items.
+  llvm::SmallVector<llvm::AllocaInst*> SharedSlots;
   /// The first word of a frame is left free.
   std::uint64_t FrameBytes = 0;
 };

@@ -1,5 +1,7 @@
 #include "compiler/host/Reloads.h"
 
+#include "compiler/Rewriting.h"
+
 #include <llvm/IR/InlineAsm.h>
 #include <llvm/IR/IntrinsicInst.h>
 
@@ -30,10 +32,7 @@ bool Reloads::canRepeat(LoadInst& Load, const Instruction& Position) {
 }
 
 void Reloads::prolongSlots() {
-  for (Value* Slot : NeededSlots) {
-    for (User* U : make_early_inc_range(Slot->users()))
-      if (auto* Marker = dyn_cast<LifetimeIntrinsic>(U)) Marker->eraseFromParent();
-  }
+  for (Value* Slot : NeededSlots) dropLifetime(*Slot);
   NeededSlots.clear();
   Reached.clear();
 }

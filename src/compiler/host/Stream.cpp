@@ -180,13 +180,16 @@ void stream(Function& F, ArrayRef<Run> Runs) {
   Value* const Vetoes =
       Builder.CreateSelect(Asked, Builder.getInt64(LineBytes - 1), ConstantInt::getAllOnesValue(Size));
 
+  SmallVector<Value*> Choices;
   for (const Run& R : Runs) {
     Builder.SetInsertPoint(R.Accesses.front());
     Builder.CreateStore(Builder.CreateAdd(Builder.CreateLoad(Size, Counted), Builder.getInt64(R.length())),
                         Counted);
     Value* const First = Builder.CreateConstGEP1_64(Builder.getInt8Ty(), R.Base, R.First);
-    Value* const Streams =
-        Builder.CreateIsNull(Builder.CreateAnd(Builder.CreatePtrToInt(First, Size), Vetoes));
+    Choices.push_back(Builder.CreateIsNull(Builder.CreateAnd(Builder.CreatePtrToInt(First, Size), Vetoes)));
+  }
+  // Only now, as a run's address may be among the code that is copied for another.
+  for (const auto& [R, Streams] : zip(Runs, Choices)) {
     for (ArrayRef<Instruction*> Rest = R.Accesses; !Rest.empty();) {
       const std::size_t Count = countClose(Rest);
       offerStreaming(Rest.take_front(Count), Streams);

@@ -60,6 +60,8 @@ public:
     beginRound(/*IsFirst=*/true);
     B.CreateBr(Begin);
     for (const Placed& Slot : State.Slots) moveToFrame(*Slot.What, Slot.Offset);
+    // One work-item must not end the life that another has begun.
+    for (AllocaInst* Slot : State.SharedSlots) dropLifetime(*Slot);
 
     Next = BasicBlock::Create(F.getContext(), "next", &F);
     BasicBlock* const Done = isolate(*Code.End, "group.done");
