@@ -50,7 +50,9 @@ cl::opt<bool> BuildForWarps("lanewise-warp", cl::init(true),
 cl::opt<bool> SimulateWarps("lanewise-simulate-warps", cl::desc("Run those forms on the CPU too, for tests"));
 cl::opt<bool> PrintStages("lanewise-print-stages", cl::desc("Print the GPU's IR after each stage"));
 
-bool tunesForCpu(OptimizationLevel Level) { return TuneForCpu && !BuildChecked && Level != OptimizationLevel::O0; }
+bool tunesForCpu(OptimizationLevel Level) {
+  return TuneForCpu && !BuildChecked && Level != OptimizationLevel::O0;
+}
 
 class GpuCompilation {
 public:

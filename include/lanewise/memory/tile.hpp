@@ -104,8 +104,9 @@ __attribute__((noinline)) void copy_tile_columns(char* base, std::uint32_t width
   constexpr int strip = Width * sizeof(T) % 16 == 0 ? 16 / sizeof(T) : Width;
   constexpr int rows = N / Width;
   for (int left = 0; left < Width; left += strip) {
-    vector::place(to, left * rows,
-                  transpose<T, strip, rows>(load_tile<T, strip, rows>({base, width, height, pitch, x + left, y})));
+    vector::place(
+        to, left * rows,
+        transpose<T, strip, rows>(load_tile<T, strip, rows>({base, width, height, pitch, x + left, y})));
   }
 }
 

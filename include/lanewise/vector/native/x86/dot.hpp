@@ -72,7 +72,8 @@ LANEWISE_INLINE lanes<std::int32_t, Words> dot4(const lanes<A, Words>& a, const 
     const shorts<Words> low = dot2_bytes<Words>(x & '\x7f', y);
     const shorts<Words> top = dot2_bytes<Words>(x & '\x80', y);
     // Two products of signed bytes can reach 2^15, but never -2^15, so their negation fits.
-    if constexpr (std::is_signed_v<A>) return pack<std::int32_t, Words>(dot2<Words>(top - low, shorts<Words>(-1)));
+    if constexpr (std::is_signed_v<A>)
+      return pack<std::int32_t, Words>(dot2<Words>(top - low, shorts<Words>(-1)));
     return pack<std::int32_t, Words>(dot2<Words>(low, shorts<Words>(1)) + dot2<Words>(top, shorts<Words>(1)));
 #endif
   } else if constexpr (std::is_signed_v<A>) {
