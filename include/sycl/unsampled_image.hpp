@@ -99,7 +99,7 @@ private:
   template <typename Iterator> static Iterator as_bytes(Iterator destination) { return destination; }
   template <typename T> static void* as_bytes(T* destination) { return destination; }
   template <typename T> static std::weak_ptr<void> as_bytes(std::weak_ptr<T> destination) {
-    return destination;
+    return destination.lock();
   }
   template <typename T> static std::weak_ptr<void> as_bytes(const std::shared_ptr<T>& destination) {
     return destination;

@@ -63,6 +63,9 @@ TEST(Buffers, FinalDataGoesWhereItIsSent) {
   use([](buffer<int>& data) { data.set_final_data(); });
   use([](buffer<int>& data) { data.set_write_back(false); });
   use([](buffer<int>& data) { data.set_final_data(std::weak_ptr<int>()); });
+  const std::shared_ptr<int[]> array(new int[4]());
+  use([&](buffer<int>& data) { data.set_final_data(std::weak_ptr<int[]>(array)); });
+  EXPECT_EQ(std::vector<int>(array.get(), array.get() + 4), counting(4, 1));
   EXPECT_EQ(received, counting(4, 1));
   EXPECT_EQ(original, counting(4));
 }

@@ -65,7 +65,8 @@ template <typename T, typename Iterator> receive_function receiver(Iterator dest
 
 template <typename T, typename U> receive_function receiver(std::weak_ptr<U> destination, std::size_t count) {
   if constexpr (receives_bytes<T, std::remove_extent_t<U>>) {
-    return byte_receiver(std::weak_ptr<void>(destination), count * sizeof(T));
+    // libstdc++ 12 cannot convert a weak pointer to an array directly.
+    return byte_receiver(std::weak_ptr<void>(destination.lock()), count * sizeof(T));
   } else {
     return [=](const void* contents) {
       if (const auto alive = destination.lock())
