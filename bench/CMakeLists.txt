@@ -1,3 +1,6 @@
+set(LANEWISE_BENCH_CPU_ARCH "" CACHE STRING "The -march that benchmarks are built with, if not this machine's")
+list(TRANSFORM LANEWISE_BENCH_CPU_ARCH PREPEND -march= OUTPUT_VARIABLE processor_flags)
+
 # The kernels are slow to compile, so every program here links the same objects.
 set(problem_objects)
 foreach(source problems/floating_point.cpp problems/integer.cpp problems/matrix.cpp table.cpp)
@@ -5,15 +8,16 @@ foreach(source problems/floating_point.cpp problems/integer.cpp problems/matrix.
   cmake_path(ABSOLUTE_PATH source)
   # LLVM may decline a `#pragma unroll` whose result would be very large.
   lanewise_compile("${source}" "${object}"
-    FLAGS --header-warnings ${LANEWISE_WARNINGS} -Wno-pass-failed ${LANEWISE_PTX_FLAGS})
+    FLAGS --header-warnings ${LANEWISE_WARNINGS} -Wno-pass-failed ${processor_flags} ${LANEWISE_PTX_FLAGS})
   lanewise_describe_sycl_source("${source}")
   list(APPEND problem_objects "${object}")
 endforeach()
 add_custom_target(bench_problems DEPENDS ${problem_objects})
 
 function(lanewise_add_benchmark name)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "OBJECTS")
-  lanewise_add_program(NAME ${name} OBJECTS ${problem_objects} ${arg_OBJECTS} ${arg_UNPARSED_ARGUMENTS})
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "OBJECTS;FLAGS")
+  lanewise_add_program(NAME ${name} OBJECTS ${problem_objects} ${arg_OBJECTS}
+    FLAGS ${processor_flags} ${arg_FLAGS} ${arg_UNPARSED_ARGUMENTS})
   add_dependencies(${name} bench_problems)
 endfunction()
 

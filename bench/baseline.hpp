@@ -13,6 +13,7 @@ struct baseline {
   std::function<void()> run;
   /// Its stores bypass the cache.
   bool streams = false;
+  bool prefetches = false;
 };
 
 using baselines = std::vector<baseline>;

@@ -4,26 +4,53 @@
 #include "baselines.hpp"
 
 #include <immintrin.h>
+#include <type_traits>
 
 namespace lanewise::bench::avx2 {
 
 using operands::half_bits;
 
-template <typename Operands>
-baseline by_hand(void (*solve)(Operands), const Operands& p, const char* name = "AVX2") {
-  return {name, [=] { solve(p); }};
-}
+/// How a baseline treats memory. Which way is fastest depends on the machine, so each that may be is timed.
+enum form : std::uint8_t { plain = 0, streaming = 1, prefetching = 2, streaming_and_prefetching = 3 };
 
-/// Each baseline that writes much is timed both through the cache and, with `Streaming`, past it.
-template <bool Streaming> void store(void* to, __m256 values) {
-  Streaming ? _mm256_stream_ps(static_cast<float*>(to), values)
-            : _mm256_store_ps(static_cast<float*>(to), values);
-}
+constexpr bool streams(form how) { return (how & streaming) != 0; }
+constexpr bool prefetches(form how) { return (how & prefetching) != 0; }
 
 template <typename Operands>
-baseline streaming(void (*solve)(Operands), const Operands& p,
-                   const char* name = "AVX2, non-temporal stores") {
-  return {name, [=] { solve(p); }, true};
+baseline by_hand(void (*solve)(Operands), const Operands& p, const char* name = "AVX2", form how = plain) {
+  return {name, [=] { solve(p); }, streams(how), prefetches(how)};
+}
+
+/// `solver` takes a form as a constant, and gives the function.
+template <form... Forms, typename Solver, typename Operands>
+baselines in_forms(Solver solver, const Operands& p, const char* name = "AVX2") {
+  return {by_hand(solver(std::integral_constant<form, Forms>()), p, name, Forms)...};
+}
+
+template <typename Solver, typename Operands>
+baselines in_every_form(Solver solver, const Operands& p, const char* name = "AVX2") {
+  return in_forms<plain, streaming, prefetching, streaming_and_prefetching>(solver, p, name);
+}
+
+inline baselines operator+(baselines first, const baselines& more) {
+  first.insert(first.end(), more.begin(), more.end());
+  return first;
+}
+
+template <form Form> void store(void* to, __m256 values) {
+  streams(Form) ? _mm256_stream_ps(static_cast<float*>(to), values)
+                : _mm256_store_ps(static_cast<float*>(to), values);
+}
+
+inline constexpr std::ptrdiff_t usual_lead = 2048;
+
+/// Asks for the line that is `lead` bytes past `from`.
+template <form Form> void prefetch(const void* from, std::ptrdiff_t lead = usual_lead) {
+  if (prefetches(Form)) __builtin_prefetch(static_cast<const char*>(from) + lead);
+}
+
+template <form Form> void prefetch_output(const void* from, std::ptrdiff_t lead = usual_lead) {
+  if (!streams(Form)) prefetch<Form>(from, lead);
 }
 
 inline __m256i load_words(const void* from) { return _mm256_loadu_si256(static_cast<const __m256i*>(from)); }

@@ -10,16 +10,21 @@
 namespace lanewise::bench::avx2 {
 namespace {
 
-template <bool Streaming> void triad(operands::triad p) {
+template <form Form> void triad(operands::triad p) {
   const __m256 factor = _mm256_set1_ps(p.scale);
 #pragma omp parallel for schedule(static) firstprivate(p, factor)
   for (std::size_t i = 0; i < p.count; i += 32) {
+    for (std::size_t j = i; j < i + 32; j += 16) {
+      prefetch<Form>(p.b + j);
+      prefetch<Form>(p.c + j);
+      prefetch_output<Form>(p.a + j);
+    }
     for (std::size_t j = i; j < i + 32; j += 8)
-      store<Streaming>(p.a + j, _mm256_fmadd_ps(factor, _mm256_load_ps(p.c + j), _mm256_load_ps(p.b + j)));
+      store<Form>(p.a + j, _mm256_fmadd_ps(factor, _mm256_load_ps(p.c + j), _mm256_load_ps(p.b + j)));
   }
 }
 
-template <bool Streaming> void rms_norm(operands::rms_norm p) {
+template <form Form> void rms_norm(operands::rms_norm p) {
 #pragma omp parallel for schedule(static) firstprivate(p)
   for (std::ptrdiff_t row = 0; row < p.rows; ++row) {
     const half_bits* const x = p.in + (row * p.width);
@@ -37,14 +42,17 @@ template <bool Streaming> void rms_norm(operands::rms_norm p) {
       return _mm256_cvtps_ph(load_halves(x + i) * scale * load_halves(p.weights + i),
                              _MM_FROUND_TO_NEAREST_INT);
     };
-#pragma GCC unroll 2
-    for (std::ptrdiff_t i = 0; i < p.width; i += 16)
-      store<Streaming>(p.out + (row * p.width) + i,
-                       _mm256_castsi256_ps(_mm256_setr_m128i(scaled(i), scaled(i + 8))));
+    for (std::ptrdiff_t i = 0; i < p.width; i += 32) {
+      prefetch<Form>(x + i, p.width * sizeof *x);
+      prefetch_output<Form>(p.out + (row * p.width) + i);
+      for (std::ptrdiff_t j = i; j < i + 32; j += 16)
+        store<Form>(p.out + (row * p.width) + j,
+                    _mm256_castsi256_ps(_mm256_setr_m128i(scaled(j), scaled(j + 8))));
+    }
   }
 }
 
-template <bool Streaming> void softmax(operands::softmax p) {
+template <form Form> void softmax(operands::softmax p) {
   using widest::floats;
   constexpr int count = operands::softmax::width / widest::lanes;
 #pragma omp parallel for schedule(static) firstprivate(p)
@@ -59,15 +67,19 @@ template <bool Streaming> void softmax(operands::softmax p) {
         __builtin_reduce_max(widest::max(widest::max(peaks[0], peaks[1]), widest::max(peaks[2], peaks[3])));
     floats powers[count];
     // Writing the powers in place fetches the output's lines behind the arithmetic.
-    floats* const y = Streaming ? powers : out;
+    floats* const y = streams(Form) ? powers : out;
     floats sums[4] = {};
     for (int i = 0; i < count; i += 4) {
+      for (int j = 0; j < 4; j += 64 / sizeof *x) {
+        prefetch<Form>(x + i + j, count * sizeof *x);
+        prefetch_output<Form>(out + i + j, count * sizeof *x);
+      }
       for (int j = 0; j < 4; ++j) sums[j] += y[i + j] = widest::exp2((x[i + j] - shift) * widest::log2_e);
     }
     const float scale = 1 / sum_of((sums[0] + sums[1]) + (sums[2] + sums[3]));
 #pragma GCC unroll 4
     for (int i = 0; i < count; ++i)
-      Streaming ? widest::stream(out + i, y[i] * scale) : void(out[i] = y[i] * scale);
+      streams(Form) ? widest::stream(out + i, y[i] * scale) : void(out[i] = y[i] * scale);
   }
 }
 
@@ -84,32 +96,38 @@ void load_columns(__m256 (&columns)[4], const float* in, std::ptrdiff_t pitch) {
 }
 
 /// Writes whole cache lines.
-template <int Tile, bool Streaming> void transpose(operands::transpose p) {
+template <int Tile, form Form> void transpose(operands::transpose p) {
 #pragma omp parallel for collapse(2) schedule(static) firstprivate(p)
   for (std::ptrdiff_t top = 0; top < p.size; top += Tile) {
     for (std::ptrdiff_t left = 0; left < p.size; left += Tile) {
+      for (std::ptrdiff_t y = top; y < top + Tile; ++y) {
+        for (std::ptrdiff_t x = left; x < left + Tile; x += 16) prefetch<Form>(p.in + (y * p.size) + x, 256);
+      }
       for (std::ptrdiff_t x = left; x < left + Tile; x += 4) {
         for (std::ptrdiff_t y = top; y < top + Tile; y += 16) {
           __m256 columns[2][4];
           for (int i = 0; i < 2; ++i) load_columns(columns[i], p.in + ((y + (8 * i)) * p.size) + x, p.size);
           for (int i = 0; i < 8; ++i)
-            store<Streaming>(p.out + ((x + (i / 2)) * p.size) + y + (i % 2 * 8), columns[i % 2][i / 2]);
+            store<Form>(p.out + ((x + (i / 2)) * p.size) + y + (i % 2 * 8), columns[i % 2][i / 2]);
         }
       }
     }
   }
 }
 
-template <bool Streaming> void stencil(operands::stencil p) {
+template <form Form> void stencil(operands::stencil p) {
 #pragma omp parallel for schedule(static) firstprivate(p)
   for (std::ptrdiff_t row = 0; row < p.size; ++row) {
-#pragma GCC unroll 4
-    for (int i = 0; i < p.size; i += 8) {
-      const float* const x = p.in + (row * p.pitch) + i;
-      const __m256 around = (_mm256_load_ps(x - p.pitch) + _mm256_load_ps(x + p.pitch)) +
-                            (_mm256_loadu_ps(x - 1) + _mm256_loadu_ps(x + 1));
-      store<Streaming>(p.out + (row * p.size) + i,
-                       (_mm256_load_ps(x) * (1 - (4 * p.rate))) + (around * p.rate));
+#pragma GCC unroll 2
+    for (int line = 0; line < p.size; line += 16) {
+      prefetch<Form>(p.in + ((row + 1) * p.pitch) + line);
+      prefetch_output<Form>(p.out + (row * p.size) + line);
+      for (int i = line; i < line + 16; i += 8) {
+        const float* const x = p.in + (row * p.pitch) + i;
+        const __m256 around = (_mm256_load_ps(x - p.pitch) + _mm256_load_ps(x + p.pitch)) +
+                              (_mm256_loadu_ps(x - 1) + _mm256_loadu_ps(x + 1));
+        store<Form>(p.out + (row * p.size) + i, (_mm256_load_ps(x) * (1 - (4 * p.rate))) + (around * p.rate));
+      }
     }
   }
 }
@@ -117,20 +135,21 @@ template <bool Streaming> void stencil(operands::stencil p) {
 } // namespace
 
 baselines baselines_for(const operands::triad& p) {
-  return {by_hand(triad<false>, p), streaming(triad<true>, p)};
+  return in_every_form([](auto how) { return triad<how>; }, p);
 }
 baselines baselines_for(const operands::rms_norm& p) {
-  return {by_hand(rms_norm<false>, p), streaming(rms_norm<true>, p)};
+  return in_every_form([](auto how) { return rms_norm<how>; }, p);
 }
 baselines baselines_for(const operands::softmax& p) {
-  return {by_hand(softmax<false>, p, widest::name), streaming(softmax<true>, p, widest::streaming_name)};
+  return in_every_form([](auto how) { return softmax<how>; }, p, widest::name);
 }
 baselines baselines_for(const operands::stencil& p) {
-  return {by_hand(stencil<false>, p), streaming(stencil<true>, p)};
+  return in_every_form([](auto how) { return stencil<how>; }, p);
 }
 baselines baselines_for(const operands::transpose& p) {
-  return {by_hand(transpose<32, false>, p), by_hand(transpose<64, false>, p),
-          streaming(transpose<16, true>, p)};
+  return in_forms<streaming, streaming_and_prefetching>([](auto how) { return transpose<16, how>; }, p) +
+         in_forms<plain, prefetching>([](auto how) { return transpose<32, how>; }, p) +
+         in_forms<plain, prefetching>([](auto how) { return transpose<64, how>; }, p);
 }
 
 baselines baselines_for(const operands::gemm& p) {

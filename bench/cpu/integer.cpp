@@ -11,7 +11,7 @@ namespace {
 
 /// The vector is first put in the order of the nibbles within words, and scaled so that a nibble need only be
 /// masked where it lies. The offset of 8 comes out of the sum as well.
-void int4_gemv(operands::int4_gemv p) {
+template <form Form> void int4_gemv(operands::int4_gemv p) {
   std::vector<float> ordered(p.columns);
   std::vector<float> offsets(p.columns / 16);
   for (int i = 0; i < p.columns; ++i) {
@@ -29,6 +29,7 @@ void int4_gemv(operands::int4_gemv p) {
 #pragma GCC unroll 4
       for (int row = 0; row < 4; ++row) {
         const std::size_t first = ((top + row) * p.columns) + run;
+        prefetch<Form>(p.weights + (first / 2), std::ptrdiff_t{2} * p.columns);
         __m256 sums[2] = {_mm256_loadu_ps(offset + (run / 16))};
 #pragma GCC unroll 16
         for (int i = 0; i < 16; ++i) {
@@ -47,16 +48,20 @@ void int4_gemv(operands::int4_gemv p) {
 }
 
 /// With several tables, fewer increments wait for the one before.
-template <int Tables> void histogram(operands::histogram p) {
+template <int Tables, form Form> void histogram(operands::histogram p) {
+  constexpr std::size_t step = prefetches(Form) ? 64 : 8;
   std::fill_n(p.bins, 256, 0);
 #pragma omp parallel firstprivate(p)
   {
     std::uint32_t counts[Tables][256] = {};
 #pragma omp for schedule(static) nowait
-    for (std::size_t i = 0; i < p.count; i += 8) {
-      std::uint64_t bytes = 0;
-      std::memcpy(&bytes, p.in + i, sizeof bytes);
-      for (int j = 0; j < 8; ++j) ++counts[j % Tables][(bytes >> (8 * j)) & 255];
+    for (std::size_t first = 0; first < p.count; first += step) {
+      prefetch<Form>(p.in + first);
+      for (std::size_t i = first; i < first + step; i += 8) {
+        std::uint64_t bytes = 0;
+        std::memcpy(&bytes, p.in + i, sizeof bytes);
+        for (int j = 0; j < 8; ++j) ++counts[j % Tables][(bytes >> (8 * j)) & 255];
+      }
     }
 #pragma omp critical
     for (const auto& table : counts) std::transform(p.bins, p.bins + 256, table, p.bins, std::plus<>());
@@ -95,7 +100,7 @@ template <typename Term> std::uint32_t sum_over(std::size_t first, std::size_t e
   return sum_of(sums);
 }
 
-template <std::size_t Block, bool Streaming> void prefix_sum(operands::prefix_sum p) {
+template <std::size_t Block, form Form> void prefix_sum(operands::prefix_sum p) {
   const auto measure = [p](std::size_t first, std::size_t end) {
     return sum_over(first, end, [&](std::size_t i) { return load_words(p.in + i); });
   };
@@ -103,15 +108,20 @@ template <std::size_t Block, bool Streaming> void prefix_sum(operands::prefix_su
               [p](std::size_t first, std::size_t end, std::uint32_t before, std::uint32_t) {
                 const auto [out, in, count] = p;
                 __m256i carry = _mm256_set1_epi32(before);
-#pragma GCC unroll 4
-                for (std::size_t i = first; i < end; i += 8) {
-                  __m256i x = load_words(in + i);
-                  x = _mm256_add_epi32(x, _mm256_slli_si256(x, 4));
-                  x = _mm256_add_epi32(x, _mm256_slli_si256(x, 8));
-                  const __m256i ends = _mm256_shuffle_epi32(x, 0xff);
-                  x = _mm256_add_epi32(x, _mm256_permute2x128_si256(ends, ends, 0x08));
-                  store<Streaming>(out + i, _mm256_castsi256_ps(_mm256_add_epi32(x, carry)));
-                  carry = _mm256_add_epi32(carry, _mm256_permutevar8x32_epi32(x, _mm256_set1_epi32(7)));
+                const std::ptrdiff_t next_round = omp_get_num_threads() * Block * sizeof *in;
+#pragma GCC unroll 2
+                for (std::size_t line = first; line < end; line += 16) {
+                  prefetch<Form>(in + line, next_round);
+                  prefetch_output<Form>(out + line);
+                  for (std::size_t i = line; i < line + 16; i += 8) {
+                    __m256i x = load_words(in + i);
+                    x = _mm256_add_epi32(x, _mm256_slli_si256(x, 4));
+                    x = _mm256_add_epi32(x, _mm256_slli_si256(x, 8));
+                    const __m256i ends = _mm256_shuffle_epi32(x, 0xff);
+                    x = _mm256_add_epi32(x, _mm256_permute2x128_si256(ends, ends, 0x08));
+                    store<Form>(out + i, _mm256_castsi256_ps(_mm256_add_epi32(x, carry)));
+                    carry = _mm256_add_epi32(carry, _mm256_permutevar8x32_epi32(x, _mm256_set1_epi32(7)));
+                  }
                 }
               });
 }
@@ -131,7 +141,7 @@ __m256 positives(const float* in) {
   return _mm256_cmp_ps(_mm256_load_ps(in), _mm256_setzero_ps(), _CMP_GT_OQ);
 }
 
-template <std::size_t Block> void compaction(operands::compaction p) {
+template <std::size_t Block, form Form> void compaction(operands::compaction p) {
   const auto measure = [p](std::size_t first, std::size_t end) {
     return -sum_over(first, end, [&](std::size_t i) { return _mm256_castps_si256(positives(p.in + i)); });
   };
@@ -141,8 +151,11 @@ template <std::size_t Block> void compaction(operands::compaction p) {
                     const float* in = p.in + first;
                     const float* const in_end = p.in + end;
                     float* next = p.out + before;
+                    const std::ptrdiff_t next_round = omp_get_num_threads() * Block * sizeof *in;
                     // Whole registers are stored for as long as they stay clear of the next block's output.
                     for (const float* const limit = next + kept; limit - next >= 8; in += 8) {
+                      prefetch<Form>(in, next_round);
+                      prefetch<Form>(next);
                       const unsigned mask = _mm256_movemask_ps(positives(in));
                       _mm256_storeu_ps(next, _mm256_permutevar8x32_ps(_mm256_load_ps(in),
                                                                       load_words(kept_lanes[mask].data())));
@@ -192,7 +205,7 @@ template <__m256i Dot(const int*, const int*)> void dot_products(operands::dot_p
 #define LANEWISE_BENCH_AVX512
 
 /// A permutation looks each nibble's weight up, so only the vector needs reordering.
-void int4_gemv_by_table(operands::int4_gemv p) {
+template <form Form> void int4_gemv_by_table(operands::int4_gemv p) {
   std::vector<float> ordered(p.columns);
   for (int i = 0; i < p.columns; ++i)
     ordered[(i / 128 * 128) + (i % 8 * 16) + (i / 8 % 16)] = _cvtsh_ss(p.in[i]);
@@ -205,6 +218,7 @@ void int4_gemv_by_table(operands::int4_gemv p) {
 #pragma GCC unroll 4
       for (int row = 0; row < 4; ++row) {
         const std::size_t first = ((top + row) * p.columns) + run;
+        prefetch<Form>(p.weights + (first / 2), std::ptrdiff_t{2} * p.columns);
         const __m512i words = _mm512_loadu_si512(p.weights + (first / 2));
         __m512 sum = {};
 #pragma GCC unroll 8
@@ -246,24 +260,26 @@ void dot_products_by_vnni(operands::dot_products p) {
 } // namespace
 
 baselines baselines_for(const operands::int4_gemv& p) {
-  return {by_hand(int4_gemv, p),
+  baselines all = in_forms<plain, prefetching>([](auto how) { return int4_gemv<how>; }, p);
 #ifdef LANEWISE_BENCH_AVX512
-          by_hand(int4_gemv_by_table, p, "AVX-512")
+  all = all + in_forms<plain, prefetching>([](auto how) { return int4_gemv_by_table<how>; }, p, "AVX-512");
 #endif
-  };
+  return all;
 }
 
 baselines baselines_for(const operands::histogram& p) {
-  return {by_hand(histogram<1>, p, "scalar"), by_hand(histogram<4>, p, "scalar, four tables")};
+  return in_forms<plain, prefetching>([](auto how) { return histogram<1, how>; }, p, "scalar") +
+         in_forms<plain, prefetching>([](auto how) { return histogram<4, how>; }, p, "scalar, four tables");
 }
 
 baselines baselines_for(const operands::prefix_sum& p) {
-  return {by_hand(prefix_sum<1 << 15, false>, p), by_hand(prefix_sum<1 << 19, false>, p),
-          streaming(prefix_sum<1 << 15, true>, p)};
+  return in_every_form([](auto how) { return prefix_sum<1 << 15, how>; }, p) +
+         in_forms<plain>([](auto how) { return prefix_sum<1 << 19, how>; }, p);
 }
 
 baselines baselines_for(const operands::compaction& p) {
-  return {by_hand(compaction<1 << 15>, p), by_hand(compaction<1 << 19>, p)};
+  return in_forms<plain, prefetching>([](auto how) { return compaction<1 << 15, how>; }, p) +
+         in_forms<plain>([](auto how) { return compaction<1 << 19, how>; }, p);
 }
 
 baselines baselines_for(const operands::dot_products& p) {

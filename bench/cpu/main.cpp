@@ -26,6 +26,11 @@ bool may_stream() {
   return limit == nullptr || std::string_view(limit) != "never";
 }
 
+std::string describe(const baseline& one) {
+  return std::string(one.name) + (one.streams ? ", non-temporal stores" : "") +
+         (one.prefetches ? ", prefetches" : "");
+}
+
 class comparer {
 public:
   comparer(table& results, unsigned threads) : results_(results), threads_(threads) {}
@@ -38,13 +43,14 @@ public:
     }
     contenders.insert(contenders.begin(), {"Lanewise", [&] { what.submit().wait_and_throw(); }});
     row result{what.units};
-    const auto is_right = [&](const baseline& one) { return solves(what, one.name, one.run); };
+    std::string fastest;
+    const auto is_right = [&](const baseline& one) { return solves(what, describe(one).c_str(), one.run); };
     if (std::all_of(contenders.begin(), contenders.end(), is_right)) {
       const std::vector<double> seconds =
           results_.check_only() ? std::vector<double>(2, 1) : time(contenders, is_gemm);
       const auto best = std::min_element(seconds.begin() + 1, seconds.end());
-      result = {what.units, what.work / seconds[0] / 1e9, what.work / *best / 1e9,
-                contenders[best - seconds.begin()].name};
+      fastest = describe(contenders[best - seconds.begin()]);
+      result = {what.units, what.work / seconds[0] / 1e9, what.work / *best / 1e9, fastest.c_str()};
     }
     results_.add(name, result, !is_gemm);
   }

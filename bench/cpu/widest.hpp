@@ -8,7 +8,6 @@ namespace lanewise::bench::widest {
 
 #ifdef __AVX512F__
 inline constexpr const char* name = "AVX-512";
-inline constexpr const char* streaming_name = "AVX-512, non-temporal stores";
 using floats = __m512;
 inline floats max(floats a, floats b) { return _mm512_max_ps(a, b); }
 inline floats round(floats x) {
@@ -18,7 +17,6 @@ inline floats scale(floats x, floats exponent) { return _mm512_scalef_ps(x, expo
 inline void stream(floats* to, floats values) { _mm512_stream_ps(reinterpret_cast<float*>(to), values); }
 #else
 inline constexpr const char* name = "AVX2";
-inline constexpr const char* streaming_name = "AVX2, non-temporal stores";
 using floats = __m256;
 inline floats max(floats a, floats b) { return _mm256_max_ps(a, b); }
 inline floats round(floats x) { return _mm256_round_ps(x, _MM_FROUND_TO_NEAREST_INT | _MM_FROUND_NO_EXC); }
