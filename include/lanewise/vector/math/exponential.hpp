@@ -1,7 +1,7 @@
 // Exponentials, logarithms and powers of floats. Special values are as in C, and denormals are kept.
 //
-// The polynomials in this folder are Chebyshev fits over the range of the reduced argument. Errors are in
-// units of the last place (ULP) of the exact result.
+// The polynomials in this folder are Chebyshev or minimax fits over the range of the reduced argument. Errors
+// are in units of the last place (ULP) of the exact result.
 #pragma once
 
 #include <lanewise/vector/math/gpu.hpp>
@@ -11,47 +11,66 @@ namespace lanewise::vector::math {
 
 inline constexpr float ln_2 = 0x1.62e430p-1F;
 inline constexpr float log2_e = 0x1.715476p+0F;
-/// What the float above leaves out.
+/// What the floats above leave out.
+inline constexpr float ln_2_rest = -0x1.05c610p-29F;
 inline constexpr float log2_e_rest = 0x1.4ae0c0p-26F;
 
 /// Beyond these, 2^x is zero or infinite.
 inline constexpr float least_exponent = -151;
 inline constexpr float greatest_exponent = 129;
 
-/// 2^(whole + fraction), for a whole number within the exponents above and a fraction up to a half.
-template <int N>
-LANEWISE_INLINE lanes<float, N> exp2_of_parts(const lanes<float, N>& whole, const lanes<float, N>& fraction) {
-  const auto near_one = polynomial(fraction, {1.0F, 0.693147182F, 0.240226507F, 0.0555035695F, 0.00961808302F,
-                                              0.00133908633F, 0.000154531634F});
-  // 2^whole may not be a normal float, so it is applied in halves, each with the exponent's bias of 127.
-  const auto biased = bits(whole + (integer_shift + 2 * 127));
-  const auto half = biased >> 1;
-  return near_one * vector::reinterpret<float>(half << 23) *
-         vector::reinterpret<float>((biased - half) << 23);
-}
+/// Added to a number, this rounds it to a whole n, and leaves the exponent of 2^(n - 1) in the sum's low
+/// bits. 2^n would not do, as a result just below 2^128 is finite.
+inline constexpr float exponent_shift = integer_shift + 126;
+
+/// A whole number from `least_exponent` on.
+template <int N> class whole_exponent {
+public:
+  /// Takes a sum with `exponent_shift`. What is too great, or NaN, becomes `greatest_exponent`.
+  LANEWISE_INLINE explicit whole_exponent(const lanes<float, N>& shifted)
+      : bits_(vector::binary<binary_op::min>(
+            bits(shifted), bits(vector::broadcast<N>(exponent_shift + greatest_exponent)))) {}
+
+  LANEWISE_INLINE lanes<float, N> value() const { return vector::reinterpret<float>(bits_) - exponent_shift; }
+
+  /// x * 2^(n - 1), for an x near 2. Of a power too small for a normal float, the rest goes into x's
+  /// exponent.
+  LANEWISE_INLINE lanes<float, N> scale(const lanes<float, N>& x) const {
+    const auto wanted = vector::reinterpret<std::int32_t>(bits_ << 23);
+    const auto normal = vector::binary<binary_op::max>(wanted, vector::broadcast<N>(std::int32_t{1} << 23));
+    return vector::reinterpret<float>(bits(x) + bits(wanted - normal)) * vector::reinterpret<float>(normal);
+  }
+
+private:
+  lanes<std::uint32_t, N> bits_;
+};
 
 /// Within 2 ULP, or 3 on a GPU, and exact for whole numbers.
 template <int N> LANEWISE_INLINE lanes<float, N> exp2(const lanes<float, N>& x) {
 #ifdef LANEWISE_GPU_MATH
   if (LANEWISE_ON_GPU) return gpu::exp2(x);
 #endif
-  const auto exponent = bounded(x, least_exponent, greatest_exponent);
-  const auto whole = round_even(exponent);
-  return exp2_of_parts(whole, exponent - whole);
+  const auto exponent = at_least(x, least_exponent);
+  const whole_exponent<N> whole(exponent + exponent_shift);
+  return whole.scale(polynomial(exponent - whole.value(), {2.0F, 1.38629353F, 0.480444462F, 0.111019246F,
+                                                           0.0193448626F, 0.00264147972F}));
 }
 
 /// Within 2 ULP, or 4 on a GPU.
 template <int N> LANEWISE_INLINE lanes<float, N> exp(const lanes<float, N>& x) {
-  const auto exponent = bounded(x, least_exponent * ln_2, greatest_exponent * ln_2);
-  const auto rounded = exponent * log2_e;
-  const auto excess_over = [&](const lanes<float, N>& part) LANEWISE_INLINE_LAMBDA {
-    return fused(exponent, log2_e_rest, fused(exponent, log2_e, -part));
-  };
 #ifdef LANEWISE_GPU_MATH
-  if (LANEWISE_ON_GPU) return gpu::exp2(rounded) * fused(excess_over(rounded), ln_2, 1.0F);
+  if (LANEWISE_ON_GPU) {
+    const auto exponent = bounded(x, least_exponent * ln_2, greatest_exponent * ln_2);
+    const auto rounded = exponent * log2_e;
+    const auto excess = fused(exponent, log2_e_rest, fused(exponent, log2_e, -rounded));
+    return gpu::exp2(rounded) * fused(excess, ln_2, 1.0F);
+  }
 #endif
-  const auto whole = round_even(rounded);
-  return exp2_of_parts(whole, excess_over(whole));
+  const auto exponent = at_least(x, least_exponent * ln_2);
+  const whole_exponent<N> whole(fused(exponent, log2_e, exponent_shift));
+  const auto rest = fused(whole.value(), -ln_2_rest, fused(whole.value(), -ln_2, exponent));
+  return whole.scale(
+      polynomial(rest, {2.0F, 1.99999869F, 0.999981284F, 0.333369314F, 0.0838128104F, 0.0164931137F}));
 }
 
 /// A float as (1 + fraction) * 2^exponent, with 1 + fraction within a factor of sqrt(2) of 1. Where the
@@ -106,7 +125,10 @@ template <int N> LANEWISE_INLINE lanes<float, N> pow(const lanes<float, N>& x, c
   const auto exponent =
       bounded(precise_log2(abs(x)) * vector::convert<double>(y), least_exponent, greatest_exponent);
   const auto whole = round_even(exponent);
-  auto power = exp2_of_parts(vector::convert<float>(whole), vector::convert<float>(exponent - whole));
+  auto power = whole_exponent<N>(vector::convert<float>(whole) + exponent_shift)
+                   .scale(polynomial(vector::convert<float>(exponent - whole),
+                                     {2.0F, 1.38629436F, 0.480453014F, 0.111007139F, 0.019236166F,
+                                      0.00267817266F, 0.000309063268F}));
 
   const auto is_odd = (trunc(y) == y) & (trunc(y * 0.5F) != y * 0.5F);
   power = where(is_odd, times_sign(power, x), power);

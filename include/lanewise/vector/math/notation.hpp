@@ -71,10 +71,13 @@ LANEWISE_INLINE lanes<T, N> where(const mask<N>& chosen, const A& if_true, const
   return vector::blend(chosen, spread<T, N>(if_true), if_false);
 }
 
-/// Unlike `min` and `max`, this keeps a NaN.
+/// Unlike `min` and `max`, these two keep a NaN.
+template <typename T, int N> LANEWISE_INLINE lanes<T, N> at_least(const lanes<T, N>& x, scalar<T> low) {
+  return where(x < low, low, x);
+}
 template <typename T, int N>
 LANEWISE_INLINE lanes<T, N> bounded(const lanes<T, N>& x, scalar<T> low, scalar<T> high) {
-  const lanes<T, N> raised = where(x < low, low, x);
+  const lanes<T, N> raised = at_least(x, low);
   return where(raised > high, high, raised);
 }
 
