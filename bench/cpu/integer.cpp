@@ -179,9 +179,10 @@ __m256i dot_by_splitting(const int* a, const int* b) {
   const __m256i x = load_words(a);
   const __m256i y = load_words(b);
   const __m256i top = _mm256_set1_epi8(-128);
-  const __m256i ones = _mm256_set1_epi16(1);
-  return _mm256_sub_epi32(_mm256_madd_epi16(_mm256_maddubs_epi16(_mm256_andnot_si256(top, x), y), ones),
-                          _mm256_madd_epi16(_mm256_maddubs_epi16(_mm256_and_si256(top, x), y), ones));
+  // The sum of two products can reach 2^15, but its negation fits.
+  const __m256i negated = _mm256_sub_epi16(_mm256_maddubs_epi16(_mm256_and_si256(top, x), y),
+                                           _mm256_maddubs_epi16(_mm256_andnot_si256(top, x), y));
+  return _mm256_madd_epi16(negated, _mm256_set1_epi16(-1));
 }
 
 template <__m256i Dot(const int*, const int*)> void dot_products(operands::dot_products p) {
