@@ -16,12 +16,14 @@ add_library(lanewise_plugin MODULE
   host/Extremes.cpp
   host/Homes.cpp
   host/ItemState.cpp
+  host/Leads.cpp
   host/Lookups.cpp
   host/Order.cpp
   host/Outline.cpp
   host/Overlaps.cpp
   host/Pieces.cpp
   host/Prefetch.cpp
+  host/Relay.cpp
   host/Reloads.cpp
   host/Roll.cpp
   host/Runs.cpp

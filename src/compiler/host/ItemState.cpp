@@ -20,8 +20,6 @@ constexpr std::uint64_t MostFrameBytes = 16384;
 /// What `lanewise_item_frames` promises.
 constexpr Align FrameAlignment = Align::Constant<64>();
 
-bool isBarrier(const CallBase& Call) { return Call.getCalledOperand()->getName() == "lanewise_barrier"; }
-
 /// Whether a call never waits for another work-item, nor asks the runtime which one is running.
 class CallCheck {
 public:
@@ -191,7 +189,7 @@ private:
 
 ItemCode::ItemCode(CallBase& Start, CallBase& End) : Start(&Start), End(&End) {
   for (CallBase* Call : instructionsOf<CallBase>(*Start.getFunction())) {
-    if (!isa<CallInst>(Call) || !isBarrier(*Call)) continue;
+    if (!isBarrier(Call)) continue;
     Call->getParent()->splitBasicBlock(Call->getNextNode());
     Barriers.push_back(Call);
   }
@@ -201,6 +199,10 @@ ItemCode::ItemCode(CallBase& Start, CallBase& End) : Start(&Start), End(&End) {
     for (const BasicBlock* Next : successors(Blocks[Index]))
       if (Next != End.getParent()) Blocks.insert(Next);
   }
+}
+
+bool isBarrier(const Instruction* I) {
+  return isa<CallInst>(I) && cast<CallInst>(I)->getCalledOperand()->getName() == "lanewise_barrier";
 }
 
 std::optional<std::int64_t> constantStep(const Instruction& I) {

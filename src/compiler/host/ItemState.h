@@ -41,6 +41,8 @@ struct ItemState {
   std::uint64_t FrameBytes = 0;
 };
 
+bool isBarrier(const llvm::Instruction* I);
+
 /// How far an address lies from its operand, if it is at a constant offset.
 std::optional<std::int64_t> constantStep(const llvm::Instruction& I);
 

@@ -4,14 +4,15 @@
 // this one's, so prefetches for those are spread evenly through the loop.
 #include "compiler/host/Prefetch.h"
 
+#include "compiler/host/ItemState.h"
+#include "compiler/host/Leads.h"
+#include "compiler/host/Relay.h"
 #include "compiler/host/Roll.h"
-#include "compiler/host/Runs.h"
 #include "compiler/host/Shuffles.h"
 #include "compiler/host/SplitVectors.h"
 #include "compiler/host/Turns.h"
 
 #include <llvm/Analysis/LoopInfo.h>
-#include <llvm/Analysis/ScalarEvolutionExpressions.h>
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/Dominators.h>
 #include <llvm/IR/IRBuilder.h>
@@ -23,75 +24,54 @@ using namespace llvm;
 namespace lanewise {
 namespace {
 
-/// The processor's own prefetcher keeps up with shorter runs.
-constexpr std::int64_t ShortestRun = 256;
 /// A loop with fewer instructions for each line waits for memory whatever is done, and prefetches slow it.
 constexpr std::size_t LeastWorkPerLine = 20;
+/// The processor's own prefetcher falls behind when this many runs take turns.
+constexpr std::size_t ManyRuns = 4;
 /// Beyond this, what is fetched would push out what is in use.
 constexpr std::size_t MostLines = 256;
-/// How far ahead all of a loop's sequential runs reach together, to outlast the memory's latency.
-constexpr std::size_t LeadBytes = 8192;
-
-struct Line {
-  Value* Base;
-  std::int64_t Offset;
-};
 
 unsigned tripsOf(BasicBlock& Block) {
   const auto Rolled = RolledLoop::in(Block);
   return Rolled ? Rolled->Trips : 1;
 }
 
-/// The instructions that every complete iteration runs, in order: once, or in a rolled loop.
-SmallVector<Instruction*> spineOf(const Loop& L, const LoopInfo& Loops, const DominatorTree& Dominators) {
-  SmallVector<Instruction*> Spine;
-  for (auto* Node = Dominators.getNode(L.getLoopLatch()); L.contains(Node->getBlock());
-       Node = Node->getIDom()) {
-    const Loop* const Own = Loops.getLoopFor(Node->getBlock());
-    if ((RolledLoop::in(*Node->getBlock()) ? Own->getParentLoop() : Own) != &L) continue;
-    for (Instruction& I : reverse(*Node->getBlock()))
-      if (!isa<PHINode>(I) && !I.isEHPad()) Spine.push_back(&I);
+/// Instructions that an iteration runs all or none of, in order: once, or in a rolled loop.
+using Path = SmallVector<Instruction*>;
+
+/// The first is what every complete iteration runs. The others are the arms of its conditions.
+SmallVector<Path> pathsOf(const Loop& L, const LoopInfo& Loops, const DominatorTree& Dominators) {
+  SmallVector<Path> Paths;
+  SmallPtrSet<const BasicBlock*, 32> Seen;
+  SmallVector<BasicBlock*> Ends{L.getLoopLatch()};
+  while (!Ends.empty()) {
+    Path Found;
+    for (auto* Node = Dominators.getNode(Ends.pop_back_val());
+         Node && L.contains(Node->getBlock()) && Seen.insert(Node->getBlock()).second;
+         Node = Node->getIDom()) {
+      BasicBlock& Block = *Node->getBlock();
+      append_range(Ends, predecessors(&Block));
+      const Loop* const Own = Loops.getLoopFor(&Block);
+      if ((RolledLoop::in(Block) ? Own->getParentLoop() : Own) != &L) continue;
+      for (Instruction& I : reverse(Block))
+        if (!isa<PHINode>(I) && !I.isEHPad()) Found.push_back(&I);
+    }
+    std::reverse(Found.begin(), Found.end());
+    // What follows this mark may come to run only once for the group.
+    if (auto* End = find_if(Found, endsItem); End != Found.end()) Found.erase(End + 1, Found.end());
+    if (!Found.empty()) Paths.push_back(std::move(Found));
   }
-  std::reverse(Spine.begin(), Spine.end());
-  // What follows this mark may come to run only once for the group.
-  if (auto* End = find_if(Spine, endsItem); End != Spine.end()) Spine.erase(End + 1, Spine.end());
-  return Spine;
+  return Paths;
 }
 
-/// LLVM may work one address out in two ways.
-SmallVector<Run> longRuns(ArrayRef<Instruction*> Spine, ScalarEvolution& Evolution) {
-  SmallVector<Run> Runs;
-  for (Run& R : runsOfKernelData(Spine)) {
-    const auto Covers = [&](const Run& Other) {
-      const auto* const Apart = dyn_cast<SCEVConstant>(
-          Evolution.getMinusSCEV(Evolution.getSCEV(R.Base), Evolution.getSCEV(Other.Base)));
-      const std::int64_t Shift = Apart ? Apart->getAPInt().getSExtValue() : 0;
-      return Apart && R.First + Shift >= Other.First && R.End + Shift <= Other.End;
-    };
-    if (R.length() >= ShortestRun && R.length() <= R.Touched && none_of(Runs, Covers))
-      Runs.push_back(std::move(R));
-  }
-  return Runs;
-}
-
-/// Whether the next iteration's run follows straight on from this one's.
-bool isSequential(const Run& R, const Loop& L, ScalarEvolution& Evolution) {
-  const auto* const Steps = dyn_cast<SCEVAddRecExpr>(Evolution.getSCEV(R.Base));
-  const auto* const Step =
-      Steps && Steps->getLoop() == &L ? dyn_cast<SCEVConstant>(Steps->getStepRecurrence(Evolution)) : nullptr;
-  return Step && Step->getAPInt() == static_cast<std::uint64_t>(R.length());
-}
-
-SmallVector<Line> linesAhead(ArrayRef<Run> Runs, const Loop& L, ScalarEvolution& Evolution) {
-  SmallVector<Line> Lines;
-  for (const Run& R : Runs) {
-    const std::int64_t Lead = isSequential(R, L, Evolution)
-                                  ? alignDown(LeadBytes / std::max<std::size_t>(Runs.size(), 2), LineBytes)
-                                  : 0;
-    for (std::int64_t Offset = 0; Offset < R.length(); Offset += LineBytes)
-      Lines.push_back({R.Base, R.First + std::max(Lead, R.length()) + Offset});
-  }
-  return Lines;
+/// Whether the path has enough arithmetic to hide the fetching of its runs.
+bool isWorthwhile(const Path& P, ArrayRef<Run> Runs, const Loop& L, const DominatorTree& Dominators) {
+  std::size_t Lines = 0;
+  for (const Run& R : Runs) Lines += divideCeil(R.length(), LineBytes);
+  std::size_t Work = 0;
+  for (BasicBlock* Block : L.blocks())
+    if (Dominators.dominates(P.front()->getParent(), Block)) Work += Block->size() * tripsOf(*Block);
+  return Lines != 0 && Lines <= MostLines && (Work >= LeastWorkPerLine * Lines || Runs.size() >= ManyRuns);
 }
 
 /// Moves the arithmetic behind `V` up to `Position` if need be, and returns whether `V` is available there.
@@ -140,19 +120,24 @@ SmallVector<Line> spreadOver(ArrayRef<Instruction*> Places, ArrayRef<Line> Lines
                              const DominatorTree& Dominators) {
   const unsigned Trips = tripsOf(*Places.front()->getParent());
   SmallVector<Line> Late;
-  for (std::size_t Index = 0, Count = 0; Index < Lines.size(); Index += Count) {
-    // One prefetch serves as many lines of a run as there are trips.
-    Count = Lines.drop_front(Index)
-                .take_front(Trips)
-                .take_while([&](const Line& L) { return L.Base == Lines[Index].Base; })
-                .size();
-    const ArrayRef<Instruction*> Rest = Places.drop_front(Index * Places.size() / Lines.size());
-    const auto* const Place =
-        find_if(Rest, [&](Instruction* I) { return hoist(Lines[Index].Base, *I, Dominators); });
-    if (Place == Rest.end())
-      append_range(Late, Lines.slice(Index, Count));
-    else
-      prefetch(Lines[Index], **Place, Count * LineBytes / Trips);
+  for (std::size_t First = 0, Count = 0; First < Lines.size(); First += Count) {
+    Count =
+        Lines.drop_front(First).take_while([&](const Line& L) { return L.Base == Lines[First].Base; }).size();
+    // A run's lines are asked for in order, which sets the processor's own prefetcher going too. So each trip
+    // takes the next few.
+    const std::size_t EachTrip = divideCeil(Count, Trips);
+    for (std::size_t Index = 0; Index < EachTrip; ++Index) {
+      const Line& Wanted = Lines[First + Index];
+      const ArrayRef<Instruction*> Rest =
+          Places.drop_front((First + (Index * Count / EachTrip)) * Places.size() / Lines.size());
+      const auto* const Place =
+          find_if(Rest, [&](Instruction* I) { return hoist(Wanted.Base, *I, Dominators); });
+      if (Place == Rest.end()) {
+        append_range(Late, Lines.slice(First + Index, Count - Index));
+        break;
+      }
+      prefetch(Wanted, **Place, Count * LineBytes / Trips);
+    }
   }
   return Late;
 }
@@ -166,13 +151,15 @@ std::size_t timeOf(Instruction& I) {
          tripsOf(*I.getParent());
 }
 
-/// Gives each block its share of the lines, by the time that it takes.
-void spread(ArrayRef<Instruction*> Spine, ArrayRef<Line> Lines, const DominatorTree& Dominators) {
-  const SmallVector<Instruction*> Places(make_filter_range(Spine, [](Instruction* I) {
-    return I->getType()->isVectorTy() || isa<StoreInst>(I) || I->isTerminator() || endsItem(I);
-  }));
+std::size_t timeOf(ArrayRef<Instruction*> Places) {
   std::size_t Total = 0;
   for (Instruction* I : Places) Total += timeOf(*I);
+  return Total;
+}
+
+/// Gives each block its share of the lines, by the time that it takes.
+void spread(ArrayRef<Instruction*> Places, ArrayRef<Line> Lines, const DominatorTree& Dominators) {
+  const std::size_t Total = timeOf(Places);
   SmallVector<Line> Due;
   std::size_t Elapsed = 0;
   std::size_t Given = 0;
@@ -181,12 +168,44 @@ void spread(ArrayRef<Instruction*> Spine, ArrayRef<Line> Lines, const DominatorT
     const ArrayRef<Instruction*> Own =
         Rest.take_while([&](Instruction* I) { return I->getParent() == Block; });
     Rest = Rest.drop_front(Own.size());
-    for (Instruction* I : Own) Elapsed += timeOf(*I);
+    Elapsed += timeOf(Own);
     const std::size_t Share = (Elapsed * Lines.size() / Total) - Given;
     append_range(Due, Lines.slice(Given, Share));
     Given += Share;
     Due = spreadOver(Own, Due, Dominators);
   }
+}
+
+/// All of a group runs up to one barrier before any of it goes on, so each stage has a relay of its own, with
+/// its share of the rows.
+void spreadInRelays(ArrayRef<Instruction*> Places, ArrayRef<Run> Rows, const DominatorTree& Dominators) {
+  while (!Rows.empty() && !Places.empty()) {
+    const ArrayRef<Instruction*> Stage = Places.take_front(find_if(Places, isBarrier) - Places.begin() + 1);
+    const ArrayRef<Run> Share = Rows.take_front(divideNearest(Rows.size() * timeOf(Stage), timeOf(Places)));
+    Places = Places.drop_front(Stage.size());
+    const ArrayRef<Instruction*> Rest = Stage.drop_until([&](Instruction* I) {
+      return all_of(Share, [&](const Run& R) { return hoist(R.Base, *I, Dominators); });
+    });
+    if (Share.empty() || Rest.empty()) continue;
+    spread(Rest, relayedLines(Share, *Rest.front()), Dominators);
+    Rows = Rows.drop_front(Share.size());
+  }
+}
+
+void fetchAlong(const Path& P, const Loop& L, const DominatorTree& Dominators, ScalarEvolution& Evolution) {
+  const SmallVector<Run> Runs = longRuns(P, Evolution);
+  if (!isWorthwhile(P, Runs, L, Dominators)) return;
+  const SmallVector<Instruction*> Places(make_filter_range(P, [](Instruction* I) {
+    return I->getType()->isVectorTy() || isa<StoreInst>(I) || I->isTerminator() || endsItem(I) ||
+           isBarrier(I);
+  }));
+  const auto IsRolled = [](Instruction* I) { return RolledLoop::in(*I->getParent()).has_value(); };
+  if (areRowsOfTile(Runs, L, Evolution) && none_of(Places, IsRolled))
+    return spreadInRelays(Places, Runs, Dominators);
+  const SmallVector<Line> Short = shortLinesAhead(P, L, Evolution);
+  spread(Places, linesAhead(Runs, L, Evolution), Dominators);
+  // Each is a single line, so it stays out of rolled loops.
+  for (const Line& Wanted : Short) prefetch(Wanted, *cast<Instruction>(Wanted.Base)->getNextNode());
 }
 
 } // namespace
@@ -198,12 +217,7 @@ PreservedAnalyses PrefetchBlocksPass::run(Function& F, FunctionAnalysisManager& 
   ScalarEvolution& Evolution = Analyses.getResult<ScalarEvolutionAnalysis>(F);
   for (const Loop* L : Loops.getLoopsInPreorder()) {
     if (!L->getLoopLatch() || RolledLoop::in(*L->getHeader())) continue;
-    const SmallVector<Instruction*> Spine = spineOf(*L, Loops, Dominators);
-    const SmallVector<Line> Lines = linesAhead(longRuns(Spine, Evolution), *L, Evolution);
-    std::size_t Work = 0;
-    for (BasicBlock* Block : L->blocks()) Work += Block->size() * tripsOf(*Block);
-    if (Lines.size() <= MostLines && Work >= LeastWorkPerLine * Lines.size())
-      spread(Spine, Lines, Dominators);
+    for (const Path& P : pathsOf(*L, Loops, Dominators)) fetchAlong(P, *L, Dominators, Evolution);
   }
   return PreservedAnalyses::allInSet<CFGAnalyses>();
 }

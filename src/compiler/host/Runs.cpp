@@ -10,11 +10,13 @@ using namespace llvm;
 
 namespace lanewise {
 
-SmallVector<Run> runsOfKernelData(ArrayRef<Instruction*> Instructions) {
+SmallVector<Run> runsOfKernelData(ArrayRef<Instruction*> Instructions, bool WithScalars) {
   MapVector<Value*, Run> ByBase;
   for (Instruction* I : Instructions) {
     Value* const Address = getLoadStorePointerOperand(I);
-    if (!Address || !isa<FixedVectorType>(getLoadStoreType(I))) continue;
+    if (!Address ||
+        !(isa<FixedVectorType>(getLoadStoreType(I)) || (WithScalars && !getLoadStoreType(I)->isScalableTy())))
+      continue;
     std::int64_t Offset = 0;
     Value* Base = GetPointerBaseWithConstantOffset(Address, Offset, I->getDataLayout());
     const RolledAddress Moves = RolledAddress::of(Base).value_or(RolledAddress{Base, 0, 1});

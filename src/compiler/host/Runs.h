@@ -20,6 +20,7 @@ struct Run {
 
 /// Gathers the vector loads and stores among `Instructions` that reach a kernel's data, which lies behind
 /// pointers in its closure. The stack and SLM do not, and are in the cache.
-llvm::SmallVector<Run> runsOfKernelData(llvm::ArrayRef<llvm::Instruction*> Instructions);
+llvm::SmallVector<Run> runsOfKernelData(llvm::ArrayRef<llvm::Instruction*> Instructions,
+                                        bool WithScalars = false);
 
 } // namespace lanewise

@@ -73,17 +73,6 @@ std::set<Origin> originsOf(const Value* Address) {
   return Origins;
 }
 
-/// Only the headers' loops touch the cursor. If their work-items all write the same lines, groups have one
-/// each.
-bool isOverItems(const Loop& L) {
-  return any_of(L.blocks(), [](const BasicBlock* Block) {
-    return any_of(*Block, [&](const Instruction& I) {
-      const Value* const Address = getLoadStorePointerOperand(&I);
-      return Address && getUnderlyingObject(Address) == Block->getParent()->getArg(1);
-    });
-  });
-}
-
 class Finder {
 public:
   Finder(Function& F, FunctionAnalysisManager& Analyses)
@@ -117,7 +106,8 @@ private:
     return any_of(originsOf(R.Base), [&](const Origin& O) { return Read.count(O) != 0; });
   }
 
-  /// Lines that a loop writes again and again belong in the cache.
+  /// Lines that a loop writes again and again belong in the cache. If a group's work-items all write the same
+  /// ones, groups still have their own.
   bool movesOn(const Run& R, const BasicBlock& Block) const {
     const SCEV* Address = Evolution.getSCEV(R.Base);
     for (const Loop* L = Loops.getLoopFor(&Block); L; L = L->getParentLoop()) {

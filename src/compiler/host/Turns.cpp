@@ -9,8 +9,10 @@
 #include "compiler/host/Turns.h"
 
 #include "compiler/Rewriting.h"
+#include "compiler/attributes/Names.h"
 #include "compiler/host/ItemState.h"
 
+#include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/Dominators.h>
 #include <llvm/Transforms/Utils/Local.h>
 #include <llvm/Transforms/Utils/PromoteMemToReg.h>
@@ -199,6 +201,17 @@ bool marksItems(const Function& F) {
 }
 
 bool endsItem(const Instruction* I) { return calls(*I, EndMark); }
+
+// Only the headers' loops touch the cursor.
+bool isOverItems(const Loop& L) {
+  return L.getHeader()->getParent()->hasFnAttribute(annotation::GroupLoop) &&
+         any_of(L.blocks(), [](const BasicBlock* Block) {
+           return any_of(*Block, [&](const Instruction& I) {
+             const Value* const Address = getLoadStorePointerOperand(&I);
+             return Address && getUnderlyingObject(Address) == Block->getParent()->getArg(1);
+           });
+         });
+}
 
 PreservedAnalyses TakeTurnsPass::run(Function& F, FunctionAnalysisManager& /*Analyses*/) {
   if (!marksItems(F)) return PreservedAnalyses::all();

@@ -2,6 +2,7 @@
 
 #include "compiler/extract/Kernels.h"
 
+#include <llvm/Analysis/LoopInfo.h>
 #include <llvm/IR/PassManager.h>
 
 namespace lanewise {
@@ -13,6 +14,8 @@ void chooseGroupLoops(llvm::Module& M, llvm::ArrayRef<Kernel> Kernels, bool Take
 /// Whether the group loop has the marks round its work-item, and so may yet be changed by that pass.
 bool marksItems(const llvm::Function& F);
 bool endsItem(const llvm::Instruction* I);
+/// Whether it is one of the loops round an nd_range kernel.
+bool isOverItems(const llvm::Loop& L);
 
 /// Lets a group's work-items take turns at barriers inside the kernel's own loop, with no fibers.
 struct TakeTurnsPass : llvm::PassInfoMixin<TakeTurnsPass> {

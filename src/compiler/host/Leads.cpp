@@ -1,0 +1,210 @@
+#include "compiler/host/Leads.h"
+
+#include <llvm/Analysis/ScalarEvolutionExpressions.h>
+#include <llvm/Analysis/ValueTracking.h>
+#include <llvm/IR/IRBuilder.h>
+#include <llvm/Transforms/Utils/ScalarEvolutionExpander.h>
+
+using namespace llvm;
+
+namespace lanewise {
+namespace {
+
+/// The processor's own prefetcher keeps up with shorter runs.
+constexpr std::int64_t ShortestRun = 256;
+/// How far ahead all of a loop's sequential runs reach together, to outlast the memory's latency.
+constexpr std::size_t LeadBytes = 8192;
+/// What is fetched for the next work-item must stay in the second cache until then.
+constexpr std::size_t MostItemBytes = 65536;
+
+bool bypassesCache(const Instruction* I) { return I->hasMetadata(LLVMContext::MD_nontemporal); }
+
+/// The offset in the closure that a value was loaded from. LLVM does not hoist such a load out of a
+/// condition.
+std::optional<std::int64_t> closureField(const SCEV* S) {
+  const auto* const Unknown = dyn_cast<SCEVUnknown>(S);
+  const auto* const Load = Unknown ? dyn_cast<LoadInst>(Unknown->getValue()) : nullptr;
+  std::int64_t Offset = 0;
+  if (!Load || !isa<Argument>(GetPointerBaseWithConstantOffset(Load->getPointerOperand(), Offset,
+                                                               Load->getDataLayout())))
+    return std::nullopt;
+  return Offset;
+}
+
+/// How much a value grows with each iteration of a loop, if nothing overflows or is rounded.
+class Stepper {
+public:
+  Stepper(const Loop& L, ScalarEvolution& Evolution)
+      : L(L), Evolution(Evolution), Size(Type::getInt64Ty(L.getHeader()->getContext())) {}
+
+  /// Null if it is not the same each time.
+  const SCEV* stepOf(const SCEV* S) {
+    if (Evolution.isLoopInvariant(S, &L) || closureField(S)) return Evolution.getZero(Size);
+    if (const auto* Cast = dyn_cast<SCEVCastExpr>(S)) return stepOf(Cast->getOperand());
+    if (const auto* Steps = dyn_cast<SCEVAddRecExpr>(S); Steps && Steps->isAffine())
+      return Steps->getLoop() == &L ? widened(Steps->getOperand(1)) : stepOf(Steps->getStart());
+    if (const auto* Sum = dyn_cast<SCEVAddExpr>(S)) return stepOf(*Sum);
+    if (const auto* Product = dyn_cast<SCEVMulExpr>(S)) return stepOf(*Product);
+    const auto* const Quotient = dyn_cast<SCEVUDivExpr>(S);
+    const SCEV* const Step =
+        Quotient && isa<SCEVConstant>(Quotient->getRHS()) ? stepOf(Quotient->getLHS()) : nullptr;
+    return Step ? Evolution.getUDivExpr(Step, widened(Quotient->getRHS())) : nullptr;
+  }
+
+private:
+  const SCEV* stepOf(const SCEVAddExpr& Sum) {
+    SmallVector<const SCEV*> Steps(map_range(Sum.operands(), [&](const SCEV* Term) { return stepOf(Term); }));
+    return is_contained(Steps, nullptr) ? nullptr : Evolution.getAddExpr(Steps);
+  }
+
+  const SCEV* stepOf(const SCEVMulExpr& Product) {
+    SmallVector<const SCEV*> Factors;
+    unsigned Moving = 0;
+    for (const SCEV* Factor : Product.operands()) {
+      const SCEV* const Step = stepOf(Factor);
+      if (!Step) return nullptr;
+      Moving += Step->isZero() ? 0 : 1;
+      Factors.push_back(Step->isZero() ? widened(Factor) : Step);
+    }
+    if (Moving == 0) return Evolution.getZero(Size);
+    return Moving == 1 ? Evolution.getMulExpr(Factors) : nullptr;
+  }
+
+  const SCEV* widened(const SCEV* S) { return Evolution.getTruncateOrSignExtend(S, Size); }
+
+  const Loop& L;
+  ScalarEvolution& Evolution;
+  Type* Size;
+};
+
+/// Whether one of `Others` walks over the bytes that `L` does.
+bool isAlsoWalkedBy(ArrayRef<Loop*> Others, const SCEV* Address, const Loop& L, ScalarEvolution& Evolution) {
+  const auto Start = [&](const SCEV* Walker, const Loop& Over) {
+    const auto* const Steps = dyn_cast<SCEVAddRecExpr>(Evolution.removePointerBase(Walker));
+    return std::pair(Steps && Steps->getLoop() == &Over ? Steps->getStart() : nullptr,
+                     closureField(Evolution.getPointerBase(Walker)));
+  };
+  const auto Own = Start(Address, L);
+  if (!Own.first || !Own.second) return false;
+  for (const Loop* Other : Others) {
+    for (BasicBlock* Block : Other->blocks()) {
+      for (const Run& R : runsOfKernelData(to_vector(make_pointer_range(*Block))))
+        if (Start(Evolution.getSCEV(R.Base), *Other) == Own) return true;
+    }
+  }
+  return false;
+}
+
+/// How far the address moves from one pass over `L` to the next, which is mostly the next work-item's. Null
+/// if that is unknown.
+const SCEV* strideOf(const SCEV* Address, const Loop& L, ScalarEvolution& Evolution) {
+  const SCEV* Stride = nullptr;
+  for (const Loop* Outer = L.getParentLoop(); Outer; Outer = Outer->getParentLoop()) {
+    Stride = Stepper(*Outer, Evolution).stepOf(Address);
+    if (!Stride || !Stride->isZero()) break;
+  }
+  return Stride;
+}
+
+/// Null if it cannot be worked out there.
+Value* valueBefore(const Loop& L, const SCEV* S, ScalarEvolution& Evolution) {
+  const auto* const Entry = L.getLoopPredecessor();
+  auto* const Before = Entry ? dyn_cast<BranchInst>(L.getLoopPredecessor()->getTerminator()) : nullptr;
+  SCEVExpander Expander(Evolution, "lead");
+  return Before && Expander.isSafeToExpandAt(S, Before) ? Expander.expandCodeFor(S, S->getType(), Before)
+                                                        : nullptr;
+}
+
+/// Takes an address that moves.
+Value* ledBy(Value* Lead, Value* Address) {
+  auto& Source = *cast<Instruction>(Address);
+  return IRBuilder<>(Source.getParent(), *Source.getInsertionPointAfterDef()).CreatePtrAdd(Address, Lead);
+}
+
+/// For a run that each iteration continues. `Usual` bytes ahead serves if the next pass continues it too. If
+/// that starts elsewhere, or the bytes just ahead are in the cache already, the place to be is in the next
+/// pass. Null if there is nothing to fetch.
+Value* leadOf(const Run& R, std::int64_t Usual, std::size_t Runs, const Loop& L, ScalarEvolution& Evolution) {
+  Type* const Size = Type::getInt64Ty(R.Base->getContext());
+  Value* const Near = ConstantInt::get(Size, Usual);
+  const SCEV* const Address = Evolution.getSCEV(R.Base);
+  const SCEV* const Stride = strideOf(Address, L, Evolution);
+  const SCEV* const Repeats = Evolution.getBackedgeTakenCount(&L);
+  if (!Stride) return Near;
+  // Of several loops over the same bytes, the last has the memory to itself.
+  const ArrayRef<Loop*> Siblings = L.getParentLoop()->getSubLoops();
+  const std::size_t Place = find(Siblings, &L) - Siblings.begin();
+  if (Stride->isZero() || isAlsoWalkedBy(Siblings.drop_front(Place + 1), Address, L, Evolution))
+    return nullptr;
+  if (isa<SCEVCouldNotCompute>(Repeats)) return Near;
+  const SCEV* const Span = Evolution.getMulExpr(
+      Evolution.getAddExpr(Evolution.getTruncateOrZeroExtend(Repeats, Size), Evolution.getOne(Size)),
+      Evolution.getConstant(Size, R.length()));
+  Value* const Length = valueBefore(L, Span, Evolution);
+  Value* const Far = Length ? valueBefore(L, Stride, Evolution) : nullptr;
+  if (!Far) return Near;
+  IRBuilder<> Builder(L.getLoopPredecessor()->getTerminator());
+  Value* Jumps = Builder.CreateAnd(Builder.CreateICmpULE(Length, Builder.getInt64(MostItemBytes / Runs)),
+                                   Builder.CreateICmpUGT(Far, Near));
+  if (!isAlsoWalkedBy(Siblings.take_front(Place), Address, L, Evolution))
+    Jumps = Builder.CreateAnd(Jumps, Builder.CreateICmpNE(Far, Length));
+  return Builder.CreateSelect(Jumps, Far, Near);
+}
+
+} // namespace
+
+SmallVector<Run> longRuns(ArrayRef<Instruction*> Instructions, ScalarEvolution& Evolution) {
+  SmallVector<Run> Runs;
+  for (Run& R : runsOfKernelData(Instructions)) {
+    // LLVM may work one address out in two ways.
+    const auto Covers = [&](const Run& Other) {
+      const auto* const Apart = dyn_cast<SCEVConstant>(
+          Evolution.getMinusSCEV(Evolution.getSCEV(R.Base), Evolution.getSCEV(Other.Base)));
+      const std::int64_t Shift = Apart ? Apart->getAPInt().getSExtValue() : 0;
+      return Apart && R.First + Shift >= Other.First && R.End + Shift <= Other.End;
+    };
+    if (R.length() >= ShortestRun && R.length() <= R.Touched && none_of(R.Accesses, bypassesCache) &&
+        none_of(Runs, Covers))
+      Runs.push_back(std::move(R));
+  }
+  return Runs;
+}
+
+bool isSequential(const Run& R, const Loop& L, ScalarEvolution& Evolution) {
+  const auto* const Step =
+      dyn_cast_or_null<SCEVConstant>(Stepper(L, Evolution).stepOf(Evolution.getSCEV(R.Base)));
+  return Step && Step->getAPInt() == static_cast<std::uint64_t>(R.length());
+}
+
+SmallVector<Line> linesAhead(ArrayRef<Run> Runs, const Loop& L, ScalarEvolution& Evolution) {
+  const std::int64_t Usual = alignDown(LeadBytes / std::max<std::size_t>(Runs.size(), 2), LineBytes);
+  SmallVector<Line> Lines;
+  for (const Run& R : Runs) {
+    Line First{R.Base, R.End};
+    if (isSequential(R, L, Evolution)) {
+      Value* const Lead = leadOf(R, std::max(Usual, R.length()), Runs.size(), L, Evolution);
+      if (!Lead) continue;
+      First = {ledBy(Lead, R.Base), R.First};
+    }
+    for (std::int64_t Offset = 0; Offset < R.length(); Offset += LineBytes)
+      Lines.push_back({First.Base, First.Offset + Offset});
+  }
+  return Lines;
+}
+
+SmallVector<Line> shortLinesAhead(ArrayRef<Instruction*> Instructions, const Loop& L,
+                                  ScalarEvolution& Evolution) {
+  SmallVector<Line> Lines;
+  for (const Run& R : runsOfKernelData(to_vector(make_filter_range(Instructions, IsaPred<LoadInst>)),
+                                       /*WithScalars=*/true)) {
+    const SCEV* const Address = Evolution.getSCEV(R.Base);
+    const SCEV* const Step = Stepper(L, Evolution).stepOf(Address);
+    if (R.length() > LineBytes || !Step || Step->isZero()) continue;
+    const SCEV* const Stride = strideOf(Address, L, Evolution);
+    if (Value* Lead = Stride && !Stride->isZero() ? valueBefore(L, Stride, Evolution) : nullptr)
+      Lines.push_back({ledBy(Lead, R.Base), R.First});
+  }
+  return Lines;
+}
+
+} // namespace lanewise

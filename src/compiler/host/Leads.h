@@ -1,0 +1,32 @@
+// Where a loop's accesses will have got to a little later.
+#pragma once
+
+#include "compiler/host/Runs.h"
+
+#include <llvm/Analysis/LoopInfo.h>
+#include <llvm/Analysis/ScalarEvolution.h>
+
+namespace lanewise {
+
+struct Line {
+  llvm::Value* Base;
+  std::int64_t Offset;
+};
+
+/// The runs among `Instructions` that are long, have no gaps, and do not lie within another.
+llvm::SmallVector<Run> longRuns(llvm::ArrayRef<llvm::Instruction*> Instructions,
+                                llvm::ScalarEvolution& Evolution);
+
+/// Whether the next iteration's run follows straight on from this one's.
+bool isSequential(const Run& R, const llvm::Loop& L, llvm::ScalarEvolution& Evolution);
+
+/// The lines to fetch in each iteration of `L`, if it touches `Runs`. This may add arithmetic on addresses.
+llvm::SmallVector<Line> linesAhead(llvm::ArrayRef<Run> Runs, const llvm::Loop& L,
+                                   llvm::ScalarEvolution& Evolution);
+
+/// For the short loads among `Instructions`, such as of a block's scale, the same places in the next pass
+/// over `L`. They move on too slowly for the processor's own prefetcher to notice.
+llvm::SmallVector<Line> shortLinesAhead(llvm::ArrayRef<llvm::Instruction*> Instructions, const llvm::Loop& L,
+                                        llvm::ScalarEvolution& Evolution);
+
+} // namespace lanewise
