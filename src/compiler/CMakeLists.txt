@@ -25,6 +25,7 @@ add_library(lanewise_plugin MODULE
   host/Prefetch.cpp
   host/Relay.cpp
   host/Reloads.cpp
+  host/Replicas.cpp
   host/Roll.cpp
   host/Runs.cpp
   host/SecondCopy.cpp

@@ -10,6 +10,7 @@
 #include "compiler/host/Order.h"
 #include "compiler/host/Outline.h"
 #include "compiler/host/Prefetch.h"
+#include "compiler/host/Replicas.h"
 #include "compiler/host/Roll.h"
 #include "compiler/host/Spaces.h"
 #include "compiler/host/SplitVectors.h"
@@ -273,6 +274,7 @@ void registerCpuTuning(PassBuilder& Builder) {
         Last.addPass(MergeColumnsPass());
         Last.addPass(WidenFieldsPass());
         Last.addPass(DropNanTestsPass());
+        Last.addPass(NarrowReplicasPass());
         Last.addPass(RollStretchesPass());
         Last.addPass(SplitVectorsPass());
         // Before prefetching, which must leave streamed lines alone.

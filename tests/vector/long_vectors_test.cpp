@@ -211,6 +211,46 @@ TEST(RolledLoops, KeepAccumulatorsInPlace) {
   });
 }
 
+TEST(RolledLoops, FillTheSlotsOfACall) {
+  check([](auto p, word* a, word* b, int count) {
+    block sums = p.read(b);
+    for (int i = 0; i < count; ++i) {
+      const block first = stir(p, p.read(a + i), sums);
+      const block second = stir(p, p.read(b + i), sums);
+      sums = p.accumulated(p.accumulated(stir(p, sums, sums), first), second);
+    }
+    p.write(a, sums);
+  });
+}
+
+TEST(LongVectors, ReplicasGoRoundALoop) {
+  check([](auto p, word* a, word* b, int count) {
+    const auto spread = [&](const word* first) LANEWISE_INLINE_LAMBDA {
+      const auto odd =
+          p.template combine<binary_op::bit_or>(p.template read<line<8>>(first), broadcast<8>(1U));
+      return p.template read<region<8, 1, length / 8, 0>>(odd.lane);
+    };
+    block pure = broadcast<length>(word(count));
+    block mixed = spread(b);
+    for (int i = 0; i < count; ++i) {
+      const block rows = spread(a + i);
+      pure = p.combine(p.template combine<binary_op::div>(broadcast<length>(~word(i)), rows), pure);
+      mixed = p.combine(p.combine(mixed, pure), a[i] % 2 == 0 ? rows : p.read(b + i));
+      p.write(a + ((i + 1) * length), pure);
+    }
+    p.write(b, mixed);
+  });
+}
+
+TEST(LongVectors, LanesThatAreNotReplicatedAreNotDividedBy) {
+  check([](auto p, word* a, word* b, int /*count*/) {
+    auto divisors = p.template combine<binary_op::bit_or>(p.template read<line<8>>(a), broadcast<8>(1U));
+    divisors.lane[1] = 0;
+    p.write(b, p.template combine<binary_op::div>(
+                   broadcast<length>(a[9]), p.template read<region<4, 2, length / 4, 0>>(divisors.lane)));
+  });
+}
+
 TEST(LongVectors, AScaledAccumulatorGoesRoundALoop) {
   check([](auto p, word* a, word* b, int count) {
     block sums = p.read(b);
@@ -224,9 +264,9 @@ TEST(LongVectors, AScaledAccumulatorGoesRoundALoop) {
   });
 }
 
-TEST(LongVectors, FieldsBecomeFloatsTogether) {
+template <typename Packed> void check_fields() {
   check([](auto p, word* a, word* b, int /*count*/) {
-    const auto packed = p.template as<int>(p.template read<line<length>, std::uint16_t>(a));
+    const auto packed = p.template as<int>(p.template read<line<length>, Packed>(a));
     const auto field = [&](int shift, int mask, int offset) LANEWISE_INLINE_LAMBDA {
       const auto moved = p.template combine<binary_op::shr>(packed, broadcast<length>(shift));
       const auto bits = p.template combine<binary_op::bit_and>(moved, broadcast<length>(mask));
@@ -235,8 +275,14 @@ TEST(LongVectors, FieldsBecomeFloatsTogether) {
     p.write(b, field(0, 15, -8));
     p.write(b + length, field(4, 0x53, 32767));
     p.write(b + (2 * length), field(9, -1, -32768));
-    p.write(b + (3 * length), field(15, 1, -1));
+    p.write(b + (3 * length), field((8 * sizeof(Packed)) - 1, 1, -1));
+    p.write(b + (4 * length), field(4, -1, -8));
   });
+}
+
+TEST(LongVectors, FieldsBecomeFloatsWhereTheyLie) {
+  check_fields<std::uint8_t>();
+  check_fields<std::uint16_t>();
 }
 
 TEST(LongVectors, ARunningMaximumPassesOverNans) {

@@ -31,16 +31,6 @@ struct Passing {
   CallInst& call() const { return *cast<CallInst>(Argument->getUser()); }
 };
 
-/// Whether only its own users can reach the slot.
-bool isPrivate(const AllocaInst& Slot) {
-  return Slot.isStaticAlloca() && all_of(Slot.uses(), [](const Use& U) {
-           if (const auto* Call = dyn_cast<CallInst>(U.getUser()))
-             return Call->isArgOperand(&U) && Call->doesNotCapture(U.getOperandNo());
-           return isa<LoadInst>(U.getUser()) ||
-                  (isa<StoreInst>(U.getUser()) && U.getOperandNo() == StoreInst::getPointerOperandIndex());
-         });
-}
-
 /// The next use of the slot in the block of `After`.
 Use* nextUse(Instruction& After, const Value& Slot) {
   for (Instruction* I = After.getNextNode(); I; I = I->getNextNode()) {
@@ -138,9 +128,16 @@ private:
     IRBuilder<>(Last.getNextNode()).CreateLifetimeEnd(Home);
   }
 
+  /// Floats that are rounded to halves for a call, which takes them as floats again, need not wait as halves.
+  void followRounding(Instruction& Source) const {
+    auto* const Rounding = isa<FPExtInst>(Source) ? dyn_cast<FPTruncInst>(Source.getOperand(0)) : nullptr;
+    if (Rounding && isOnlyFor(Rounding, Source)) Source.moveAfter(Rounding);
+  }
+
   void share(Value* V, ArrayRef<Passing> Group) {
     auto* const Source = dyn_cast<Instruction>(V);
     if (!Source || Source->isTerminator()) return;
+    followRounding(*Source);
     const auto AfterSource = Source->getInsertionPointAfterDef();
     if (!AfterSource) return;
     AllocaInst* const Home = moveHome(Group);
@@ -236,6 +233,15 @@ SmallVector<Passing> findPassings(Function& F) {
 }
 
 } // namespace
+
+bool isPrivate(const AllocaInst& Slot) {
+  return Slot.isStaticAlloca() && all_of(Slot.uses(), [](const Use& U) {
+           if (const auto* Call = dyn_cast<CallInst>(U.getUser()))
+             return Call->isArgOperand(&U) && Call->doesNotCapture(U.getOperandNo());
+           return isa<LoadInst>(U.getUser()) ||
+                  (isa<StoreInst>(U.getUser()) && U.getOperandNo() == StoreInst::getPointerOperandIndex());
+         });
+}
 
 PreservedAnalyses HomeVectorsPass::run(Function& F, FunctionAnalysisManager& Analyses) {
   if (findPassings(F).empty()) return PreservedAnalyses::all();

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <llvm/IR/Instructions.h>
 #include <llvm/IR/PassManager.h>
 
 namespace lanewise {
@@ -8,5 +9,8 @@ namespace lanewise {
 struct HomeVectorsPass : llvm::PassInfoMixin<HomeVectorsPass> {
   static llvm::PreservedAnalyses run(llvm::Function& F, llvm::FunctionAnalysisManager& Analyses);
 };
+
+/// Whether only its own users can reach the slot.
+bool isPrivate(const llvm::AllocaInst& Slot);
 
 } // namespace lanewise

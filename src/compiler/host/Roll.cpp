@@ -51,9 +51,13 @@ public:
     for (Instruction* I : S.Followers) I->moveBefore(S.End->getIterator());
 
     for (Instruction* I : S.Members) {
-      if (!S.isResult(*I)) continue;
-      Arrays[I] = makeArray(I->getType());
-      carryInPlace(*I);
+      if (StoreInst* Store = S.Stored.lookup(I)) {
+        Arrays[I] = cast<AllocaInst>(Store->getPointerOperand());
+        Store->eraseFromParent();
+      } else if (S.isResult(*I)) {
+        Arrays[I] = makeArray(I->getType());
+        carryInPlace(*I);
+      }
     }
     for (Instruction* I : S.Members) {
       for (unsigned Turn = 0; Turn < S.Abreast; ++Turn) Made[{I, Turn}] = make(*I, Turn);
@@ -61,7 +65,7 @@ public:
     }
     close(*Head, *Tail);
     for (Instruction* I : S.Members)
-      if (Arrays.contains(I)) loadWhereUsed(*I);
+      if (Arrays.contains(I) && !S.Stored.contains(I)) loadWhereUsed(*I);
     All.Unused.append(S.Members.begin(), S.Members.end());
   }
 

@@ -1,5 +1,6 @@
 #include "compiler/host/Stretches.h"
 
+#include "compiler/host/Homes.h"
 #include "compiler/host/Pieces.h"
 #include "compiler/host/Shuffles.h"
 
@@ -48,7 +49,7 @@ bool isOperand(const Stretch& S, Value* V) {
 void trim(Stretch& S) {
   for (Instruction* I : to_vector(reverse(S.Members))) {
     const auto IsOtherMember = [&](const User* U) { return U != I && S.contains(U); };
-    if (any_of(I->users(), IsOtherMember)) continue;
+    if (any_of(I->users(), IsOtherMember) || S.Stored.contains(I)) continue;
     int Spared = 1;
     for (Value* Operand : I->operands()) {
       if (S.contains(Operand))
@@ -129,7 +130,7 @@ bool complete(Stretch& S, Registers Target, Reloads& Memory) {
   SmallPtrSet<const Value*, 16> Operands;
   SmallPtrSet<const Value*, 16> Copied;
   for (Instruction* I : S.Members) {
-    if (S.isResult(*I)) Copied.insert(I);
+    if (S.isResult(*I) && !S.Stored.contains(I)) Copied.insert(I);
     for (Value* Operand : I->operands()) {
       if (!isOperand(S, Operand)) continue;
       Operands.insert(Operand);
@@ -146,6 +147,29 @@ bool complete(Stretch& S, Registers Target, Reloads& Memory) {
     while (2 * S.Abreast <= Room && Pieces % (2 * S.Abreast) == 0 && 2 * S.Abreast < Pieces) S.Abreast *= 2;
   }
   return Work >= LeastWorkPerCopy * Copied.size();
+}
+
+/// Such a store can wait for a loop: it is the value's only use, and nothing in the block has touched the
+/// slot before or can reach it by another way.
+bool fillsFreshSlot(const StoreInst& Store) {
+  const auto* const Slot = dyn_cast<AllocaInst>(Store.getPointerOperand());
+  const auto IsEarlier = [&](const User* U) {
+    const auto* const Other = cast<Instruction>(U);
+    return !isa<LifetimeIntrinsic>(Other) && Other->getParent() == Store.getParent() &&
+           Other->comesBefore(&Store);
+  };
+  return Slot && Store.isSimple() && Store.getValueOperand()->hasOneUse() &&
+         Store.getAccessType()->getScalarSizeInBits() >= 8 && isPrivate(*Slot) &&
+         none_of(Slot->users(), IsEarlier);
+}
+
+/// Whether the stretch has to be done before `I`.
+bool isNeededBy(const Instruction& I, const Stretch& S) {
+  return any_of(I.operand_values(), [&](const Value* V) {
+    return S.contains(V) || (isa<AllocaInst>(V) && any_of(S.Stored.values(), [&](const StoreInst* Store) {
+                               return Store->getPointerOperand() == V;
+                             }));
+  });
 }
 
 } // namespace
@@ -168,9 +192,11 @@ std::vector<Stretch> findStretches(BasicBlock& Block, Registers Target, Reloads&
     const bool EndsAll = I.isTerminator() || (isa<CallBase>(I) && !isa<IntrinsicInst>(I)) ||
                          (isa<StoreInst>(I) && !isa<AllocaInst>(getLoadStorePointerOperand(&I)));
     for (auto& [Length, S] : Open) {
-      const auto IsMember = [&S = S](const Value* V) { return S.contains(V); };
-      if (S.Members.empty() || Length == Joined || !(EndsAll || any_of(I.operand_values(), IsMember)))
+      if (S.Members.empty() || Length == Joined || !(EndsAll || isNeededBy(I, S))) continue;
+      if (isa<StoreInst>(I) && S.contains(I.getOperand(0)) && fillsFreshSlot(cast<StoreInst>(I))) {
+        S.Stored[I.getOperand(0)] = cast<StoreInst>(&I);
         continue;
+      }
       S.End = &I;
       S.Length = Length;
       if (complete(S, Target, Memory)) Found.push_back(std::move(S));

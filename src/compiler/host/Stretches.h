@@ -24,6 +24,8 @@ struct Stretch {
   /// Operations between the members that use their results, and must follow them.
   llvm::SmallVector<llvm::Instruction*> Followers;
   llvm::Instruction* End = nullptr;
+  /// Members whose only use is to fill a stack slot, which the loop can do itself.
+  llvm::DenseMap<const llvm::Value*, llvm::StoreInst*> Stored;
   /// The operands that can be read from where they were loaded.
   llvm::DenseMap<llvm::Value*, Window> Windows;
   unsigned Length = 0;

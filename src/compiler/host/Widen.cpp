@@ -3,7 +3,6 @@
 #include "compiler/host/Pieces.h"
 #include "compiler/host/Shuffles.h"
 
-#include <llvm/ADT/MapVector.h>
 #include <llvm/IR/PatternMatch.h>
 #include <llvm/Transforms/Utils/Local.h>
 
@@ -98,34 +97,28 @@ std::optional<Conversion> conversionIn(Instruction& I) {
   }
   const auto* const Extend = dyn_cast<ZExtInst>(Found.Packed);
   if (!Extend || Extend->getSrcTy()->getScalarSizeInBits() > 16) return std::nullopt;
+  Found.Mask &= maxUIntN(Extend->getSrcTy()->getScalarSizeInBits()) >> Found.Shift;
   return Found;
 }
 
-/// With the exponent of 2^23 above them, the packed bits are a float's lowest. A mask then picks a field
-/// where it lies, and one exact multiply-add does for the shift, the offset and the conversion.
-void convertTogether(BasicBlock& Block, unsigned LeastBits) {
-  constexpr std::uint32_t ExponentBits = 0x4b000000;
-  MapVector<Value*, SmallVector<Conversion>> BySource;
+/// Complemented, the bits above the packed ones are all set. So one mask both picks a field where it lies and
+/// puts over it the exponent that makes its lowest bit worth 1. An exact subtraction then does for the
+/// complement, the offset and the conversion.
+void convertInPlace(BasicBlock& Block, unsigned LeastBits) {
+  SmallVector<Conversion> Fields;
   for (Instruction& I : Block) {
     if (const auto Found = bitsOf(I.getType()) >= LeastBits ? conversionIn(I) : std::nullopt)
-      BySource[Found->Packed].push_back(*Found);
+      Fields.push_back(*Found);
   }
-  for (const auto& [Packed, Fields] : BySource) {
-    if (Fields.size() < 2) continue;
-    Value* const Marked = IRBuilder<>(Fields.front().Result).CreateOr(Packed, ExponentBits);
-    for (const Conversion& C : Fields) {
-      IRBuilder<> Builder(C.Result);
-      Type* const Floats = C.Result->getType();
-      const std::uint64_t Kept = ExponentBits | ((C.Mask << C.Shift) & UINT16_MAX);
-      Value* const Raised = Builder.CreateBitCast(Builder.CreateAnd(Marked, Kept), Floats);
-      const double Scale = std::ldexp(1.0, -static_cast<int>(C.Shift));
-      Constant* const Rest = ConstantFP::get(Floats, static_cast<double>(C.Offset) - (0x1p23 * Scale));
-      C.Result->replaceAllUsesWith(
-          C.Shift == 0 ? Builder.CreateFAdd(Raised, Rest)
-                       : Builder.CreateIntrinsic(Floats, Intrinsic::fmuladd,
-                                                 {Raised, ConstantFP::get(Floats, Scale), Rest}));
-      RecursivelyDeleteTriviallyDeadInstructions(C.Result);
-    }
+  for (const Conversion& C : Fields) {
+    IRBuilder<> Builder(C.Result);
+    Type* const Floats = C.Result->getType();
+    const float Unit = std::ldexp(1.0F, 23 - static_cast<int>(C.Shift));
+    const std::uint32_t Kept = bit_cast<std::uint32_t>(Unit) | (C.Mask << C.Shift);
+    Value* const Raised = Builder.CreateBitCast(Builder.CreateAnd(Builder.CreateNot(C.Packed), Kept), Floats);
+    const double Top = double{Unit} + static_cast<double>(C.Mask) + static_cast<double>(C.Offset);
+    C.Result->replaceAllUsesWith(Builder.CreateFSub(ConstantFP::get(Floats, Top), Raised));
+    RecursivelyDeleteTriviallyDeadInstructions(C.Result);
   }
 }
 
@@ -136,7 +129,7 @@ PreservedAnalyses WidenFieldsPass::run(Function& F, FunctionAnalysisManager& Ana
   if (RegisterBits < 128) return PreservedAnalyses::all();
   for (BasicBlock& Block : F) {
     extendBeforeUnpacking(Block, 2 * RegisterBits);
-    convertTogether(Block, RegisterBits);
+    convertInPlace(Block, RegisterBits);
   }
   return PreservedAnalyses::allInSet<CFGAnalyses>();
 }
