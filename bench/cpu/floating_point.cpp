@@ -14,12 +14,12 @@ template <form Form> void triad(operands::triad p) {
   const __m256 factor = _mm256_set1_ps(p.scale);
 #pragma omp parallel for schedule(static) firstprivate(p, factor)
   for (std::size_t i = 0; i < p.count; i += 32) {
-    for (std::size_t j = i; j < i + 32; j += 16) {
+    for (const std::size_t j : {i, i + 16}) {
       prefetch<Form>(p.b + j);
       prefetch<Form>(p.c + j);
       prefetch_output<Form>(p.a + j);
     }
-    for (std::size_t j = i; j < i + 32; j += 8)
+    for (const std::size_t j : {i, i + 8, i + 16, i + 24})
       store<Form>(p.a + j, _mm256_fmadd_ps(factor, _mm256_load_ps(p.c + j), _mm256_load_ps(p.b + j)));
   }
 }

@@ -57,9 +57,9 @@ template <int Tables, form Form> void histogram(operands::histogram p) {
 #pragma omp for schedule(static) nowait
     for (std::size_t first = 0; first < p.count; first += step) {
       prefetch<Form>(p.in + first);
-      for (std::size_t i = first; i < first + step; i += 8) {
+      for (std::size_t i = 0; i < step; i += 8) {
         std::uint64_t bytes = 0;
-        std::memcpy(&bytes, p.in + i, sizeof bytes);
+        std::memcpy(&bytes, p.in + first + i, sizeof bytes);
         for (int j = 0; j < 8; ++j) ++counts[j % Tables][(bytes >> (8 * j)) & 255];
       }
     }
@@ -104,26 +104,26 @@ template <std::size_t Block, form Form> void prefix_sum(operands::prefix_sum p) 
   const auto measure = [p](std::size_t first, std::size_t end) {
     return sum_over(first, end, [&](std::size_t i) { return load_words(p.in + i); });
   };
-  scan_blocks(p.count, Block, measure,
-              [p](std::size_t first, std::size_t end, std::uint32_t before, std::uint32_t) {
-                const auto [out, in, count] = p;
-                __m256i carry = _mm256_set1_epi32(before);
-                const std::ptrdiff_t next_round = omp_get_num_threads() * Block * sizeof *in;
+  scan_blocks(
+      p.count, Block, measure, [p](std::size_t first, std::size_t end, std::uint32_t before, std::uint32_t) {
+        const auto [out, in, count] = p;
+        __m256i carry = _mm256_set1_epi32(before);
+        const std::ptrdiff_t next_round = omp_get_num_threads() * Block * sizeof *in;
 #pragma GCC unroll 2
-                for (std::size_t line = first; line < end; line += 16) {
-                  prefetch<Form>(in + line, next_round);
-                  prefetch_output<Form>(out + line);
-                  for (std::size_t i = line; i < line + 16; i += 8) {
-                    __m256i x = load_words(in + i);
-                    x = _mm256_add_epi32(x, _mm256_slli_si256(x, 4));
-                    x = _mm256_add_epi32(x, _mm256_slli_si256(x, 8));
-                    const __m256i ends = _mm256_shuffle_epi32(x, 0xff);
-                    x = _mm256_add_epi32(x, _mm256_permute2x128_si256(ends, ends, 0x08));
-                    store<Form>(out + i, _mm256_castsi256_ps(_mm256_add_epi32(x, carry)));
-                    carry = _mm256_add_epi32(carry, _mm256_permutevar8x32_epi32(x, _mm256_set1_epi32(7)));
-                  }
-                }
-              });
+        for (std::size_t line = first; line < end; line += 16) {
+          prefetch<Form>(in + line, next_round);
+          prefetch_output<Form>(out + line);
+          for (const std::size_t i : {line, line + 8}) {
+            __m256i x = load_words(in + i);
+            x = _mm256_add_epi32(x, _mm256_slli_si256(x, 4));
+            x = _mm256_add_epi32(x, _mm256_slli_si256(x, 8));
+            // The other order would make each step wait for the last, in clang's code for AVX-512.
+            x = _mm256_add_epi32(x, _mm256_shuffle_epi32(_mm256_permute2x128_si256(x, x, 0x08), 0xff));
+            store<Form>(out + i, _mm256_castsi256_ps(_mm256_add_epi32(x, carry)));
+            carry = _mm256_add_epi32(carry, _mm256_permutevar8x32_epi32(x, _mm256_set1_epi32(7)));
+          }
+        }
+      });
 }
 
 /// For each mask, the lanes that it keeps.
