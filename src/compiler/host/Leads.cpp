@@ -121,22 +121,32 @@ Value* ledBy(Value* Lead, Value* Address) {
   return IRBuilder<>(Source.getParent(), *Source.getInsertionPointAfterDef()).CreatePtrAdd(Address, Lead);
 }
 
+ArrayRef<Loop*> siblingsBefore(const Loop& L) {
+  return ArrayRef(L.getParentLoop()->getSubLoops()).take_until([&](const Loop* Other) {
+    return Other == &L;
+  });
+}
+
+/// What every pass reads stays in the cache. And of several loops over the same bytes, the last has the
+/// memory to itself.
+bool needsNoFetching(const Run& R, const Loop& L, ScalarEvolution& Evolution) {
+  const SCEV* const Address = Evolution.getSCEV(R.Base);
+  const SCEV* const Stride = isSequential(R, L, Evolution) ? strideOf(Address, L, Evolution) : nullptr;
+  if (!Stride) return false;
+  const auto After = ArrayRef(L.getParentLoop()->getSubLoops()).drop_front(siblingsBefore(L).size() + 1);
+  return Stride->isZero() || isAlsoWalkedBy(After, Address, L, Evolution);
+}
+
 /// For a run that each iteration continues. `Usual` bytes ahead serves if the next pass continues it too. If
 /// that starts elsewhere, or the bytes just ahead are in the cache already, the place to be is in the next
-/// pass. Null if there is nothing to fetch.
+/// pass.
 Value* leadOf(const Run& R, std::int64_t Usual, std::size_t Runs, const Loop& L, ScalarEvolution& Evolution) {
   Type* const Size = Type::getInt64Ty(R.Base->getContext());
   Value* const Near = ConstantInt::get(Size, Usual);
   const SCEV* const Address = Evolution.getSCEV(R.Base);
   const SCEV* const Stride = strideOf(Address, L, Evolution);
   const SCEV* const Repeats = Evolution.getBackedgeTakenCount(&L);
-  if (!Stride) return Near;
-  // Of several loops over the same bytes, the last has the memory to itself.
-  const ArrayRef<Loop*> Siblings = L.getParentLoop()->getSubLoops();
-  const std::size_t Place = find(Siblings, &L) - Siblings.begin();
-  if (Stride->isZero() || isAlsoWalkedBy(Siblings.drop_front(Place + 1), Address, L, Evolution))
-    return nullptr;
-  if (isa<SCEVCouldNotCompute>(Repeats)) return Near;
+  if (!Stride || isa<SCEVCouldNotCompute>(Repeats)) return Near;
   const SCEV* const Span = Evolution.getMulExpr(
       Evolution.getAddExpr(Evolution.getTruncateOrZeroExtend(Repeats, Size), Evolution.getOne(Size)),
       Evolution.getConstant(Size, R.length()));
@@ -146,14 +156,14 @@ Value* leadOf(const Run& R, std::int64_t Usual, std::size_t Runs, const Loop& L,
   IRBuilder<> Builder(L.getLoopPredecessor()->getTerminator());
   Value* Jumps = Builder.CreateAnd(Builder.CreateICmpULE(Length, Builder.getInt64(MostItemBytes / Runs)),
                                    Builder.CreateICmpUGT(Far, Near));
-  if (!isAlsoWalkedBy(Siblings.take_front(Place), Address, L, Evolution))
+  if (!isAlsoWalkedBy(siblingsBefore(L), Address, L, Evolution))
     Jumps = Builder.CreateAnd(Jumps, Builder.CreateICmpNE(Far, Length));
   return Builder.CreateSelect(Jumps, Far, Near);
 }
 
 } // namespace
 
-SmallVector<Run> longRuns(ArrayRef<Instruction*> Instructions, ScalarEvolution& Evolution) {
+SmallVector<Run> runsToFetch(ArrayRef<Instruction*> Instructions, const Loop& L, ScalarEvolution& Evolution) {
   SmallVector<Run> Runs;
   for (Run& R : runsOfKernelData(Instructions)) {
     // LLVM may work one address out in two ways.
@@ -164,7 +174,7 @@ SmallVector<Run> longRuns(ArrayRef<Instruction*> Instructions, ScalarEvolution& 
       return Apart && R.First + Shift >= Other.First && R.End + Shift <= Other.End;
     };
     if (R.length() >= ShortestRun && R.length() <= R.Touched && none_of(R.Accesses, bypassesCache) &&
-        none_of(Runs, Covers))
+        none_of(Runs, Covers) && !needsNoFetching(R, L, Evolution))
       Runs.push_back(std::move(R));
   }
   return Runs;
@@ -183,7 +193,6 @@ SmallVector<Line> linesAhead(ArrayRef<Run> Runs, const Loop& L, ScalarEvolution&
     Line First{R.Base, R.End};
     if (isSequential(R, L, Evolution)) {
       Value* const Lead = leadOf(R, std::max(Usual, R.length()), Runs.size(), L, Evolution);
-      if (!Lead) continue;
       First = {ledBy(Lead, R.Base), R.First};
     }
     for (std::int64_t Offset = 0; Offset < R.length(); Offset += LineBytes)

@@ -13,9 +13,10 @@ struct Line {
   std::int64_t Offset;
 };
 
-/// The runs among `Instructions` that are long, have no gaps, and do not lie within another.
-llvm::SmallVector<Run> longRuns(llvm::ArrayRef<llvm::Instruction*> Instructions,
-                                llvm::ScalarEvolution& Evolution);
+/// The runs among `Instructions` that are long, have no gaps, do not lie within another, and are for `L` to
+/// fetch.
+llvm::SmallVector<Run> runsToFetch(llvm::ArrayRef<llvm::Instruction*> Instructions, const llvm::Loop& L,
+                                   llvm::ScalarEvolution& Evolution);
 
 /// Whether the next iteration's run follows straight on from this one's.
 bool isSequential(const Run& R, const llvm::Loop& L, llvm::ScalarEvolution& Evolution);

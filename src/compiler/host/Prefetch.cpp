@@ -24,7 +24,7 @@ using namespace llvm;
 namespace lanewise {
 namespace {
 
-/// A loop with fewer instructions for each line waits for memory whatever is done, and prefetches slow it.
+/// A loop with less work for each line waits for memory whatever is done, and prefetches slow it.
 constexpr std::size_t LeastWorkPerLine = 20;
 /// The processor's own prefetcher falls behind when this many runs take turns.
 constexpr std::size_t ManyRuns = 4;
@@ -34,6 +34,14 @@ constexpr std::size_t MostLines = 256;
 unsigned tripsOf(BasicBlock& Block) {
   const auto Rolled = RolledLoop::in(Block);
   return Rolled ? Rolled->Trips : 1;
+}
+
+/// In instructions of up to 256 bits, so that a kernel has about as much with AVX-512 as with AVX2.
+std::size_t workIn(BasicBlock& Block) {
+  constexpr unsigned BitsEach = 256;
+  std::size_t Work = 0;
+  for (const Instruction& I : Block) Work += std::max(bitsOf(I.getType()) / BitsEach, 1U);
+  return Work * tripsOf(Block);
 }
 
 /// Instructions that an iteration runs all or none of, in order: once, or in a rolled loop.
@@ -70,7 +78,7 @@ bool isWorthwhile(const Path& P, ArrayRef<Run> Runs, const Loop& L, const Domina
   for (const Run& R : Runs) Lines += divideCeil(R.length(), LineBytes);
   std::size_t Work = 0;
   for (BasicBlock* Block : L.blocks())
-    if (Dominators.dominates(P.front()->getParent(), Block)) Work += Block->size() * tripsOf(*Block);
+    if (Dominators.dominates(P.front()->getParent(), Block)) Work += workIn(*Block);
   return Lines != 0 && Lines <= MostLines && (Work >= LeastWorkPerLine * Lines || Runs.size() >= ManyRuns);
 }
 
@@ -193,7 +201,7 @@ void spreadInRelays(ArrayRef<Instruction*> Places, ArrayRef<Run> Rows, const Dom
 }
 
 void fetchAlong(const Path& P, const Loop& L, const DominatorTree& Dominators, ScalarEvolution& Evolution) {
-  const SmallVector<Run> Runs = longRuns(P, Evolution);
+  const SmallVector<Run> Runs = runsToFetch(P, L, Evolution);
   if (!isWorthwhile(P, Runs, L, Dominators)) return;
   const SmallVector<Instruction*> Places(make_filter_range(P, [](Instruction* I) {
     return I->getType()->isVectorTy() || isa<StoreInst>(I) || I->isTerminator() || endsItem(I) ||
