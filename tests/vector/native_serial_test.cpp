@@ -112,7 +112,10 @@ TEST(Serial, CompressAndExpand) {
   check_compress<std::uint32_t, 64>();
   check_compress<double, 16>();
   check_compress<f16, 32>();
+  check_compress<f16, 8>();
   check_compress<std::uint8_t, 7>();
+  check_compress<std::uint8_t, 16>();
+  check_compress<std::uint8_t, 64>();
 }
 
 template <atomic_op Op, typename T, int N> void check_update() {

@@ -5,6 +5,9 @@
 
 namespace lanewise::vector::native::x86 {
 
+/// The next call nearly always carries on from this one.
+LANEWISE_INLINE void prefetch_output(const char* first) { __builtin_prefetch(first + 1024); }
+
 #if defined(__AVX512F__)
 
 #ifdef __AVX512VBMI2__
@@ -17,11 +20,38 @@ template <typename T, int N>
 inline constexpr bool can_compress =
     sizeof(T) >= least_compressed_size && is_power_of_two(N) && N >= 8 && N <= 64;
 
+template <typename Word, int N>
+LANEWISE_INLINE vec<Word, N> to_front(const vec<Word, N>& values, std::uint64_t bits) {
+  if constexpr (sizeof(Word) == 1)
+    return __builtin_ia32_compressqi512_mask(values, values, bits);
+  else if constexpr (sizeof(Word) == 2)
+    return __builtin_ia32_compresshi512_mask(values, values, bits);
+  else if constexpr (sizeof(Word) == 4)
+    return __builtin_ia32_compresssi512_mask(values, values, bits);
+  else
+    return __builtin_ia32_compressdi512_mask(values, values, bits);
+}
+
+/// Compressing straight into memory is slow on AMD's processors, so it is done in a register.
 template <typename T, int N>
 LANEWISE_INLINE void compress_store(char* first, std::uint64_t bits, const lanes<T, N>& values) {
   using word = unsigned_of<sizeof(T)>;
-  __builtin_masked_compress_store(__builtin_bit_cast(vec<bool, N>, static_cast<unsigned_of<N / 8>>(bits)),
-                                  load<word, N>(values.lane), reinterpret_cast<word*>(first));
+  constexpr int width = 64 / sizeof(T);
+  constexpr int taken = N < width ? N : width;
+  prefetch_output(first);
+#pragma clang loop unroll(full)
+  for (int part = 0; part < N; part += taken) {
+    word padded[width] = {};
+    store<word, taken>(padded, load<word, taken>(values.lane + part));
+    const std::uint64_t chosen = static_cast<unsigned_of<taken / 8>>(bits >> part);
+    const std::size_t count = __builtin_popcountll(chosen);
+    const auto filled =
+        static_cast<unsigned_of<width / 8>>((count == 64 ? 0 : std::uint64_t{1} << count) - 1);
+    __builtin_masked_store(__builtin_bit_cast(vec<bool, width>, filled),
+                           to_front<word, width>(load<word, width>(padded), chosen),
+                           reinterpret_cast<word*>(first));
+    first += count * sizeof(T);
+  }
 }
 
 template <typename T, int N> LANEWISE_INLINE lanes<T, N> expand_load(const char* first, std::uint64_t bits) {
@@ -81,8 +111,7 @@ LANEWISE_INLINE void compress_store(char* first, std::uint64_t bits, const lanes
     const std::ptrdiff_t skipped = ending - before(part);
     last = load<std::int32_t, 8>(table.below_zero + table.margin + skipped) < 0 ? last : moved(part, skipped);
   }
-  // The next call nearly always carries on from here.
-  __builtin_prefetch(first + 1024);
+  prefetch_output(first);
   if (ending >= 0) {
 #pragma clang loop unroll(full)
     for (int part = 0; part + 8 < N; part += 8)
