@@ -1,5 +1,7 @@
 #include "compiler/host/Leads.h"
 
+#include "compiler/host/Pieces.h"
+
 #include <llvm/Analysis/ScalarEvolutionExpressions.h>
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/IRBuilder.h>
@@ -118,7 +120,7 @@ Value* valueBefore(const Loop& L, const SCEV* S, ScalarEvolution& Evolution) {
 /// Takes an address that moves.
 Value* ledBy(Value* Lead, Value* Address) {
   auto& Source = *cast<Instruction>(Address);
-  return IRBuilder<>(Source.getParent(), *Source.getInsertionPointAfterDef()).CreatePtrAdd(Address, Lead);
+  return IRBuilder<>(Source.getParent(), placeAfter(Source)).CreatePtrAdd(Address, Lead);
 }
 
 ArrayRef<Loop*> siblingsBefore(const Loop& L) {

@@ -25,6 +25,10 @@ bool isUniform(const Value* V) {
   return Shuffle && all_equal(Shuffle->getShuffleMask());
 }
 
+BasicBlock::iterator placeAfter(Instruction& I) {
+  return isa<PHINode>(I) ? I.getParent()->getFirstInsertionPt() : std::next(I.getIterator());
+}
+
 Instruction* copyWithLanes(IRBuilder<>& Builder, Instruction& I, unsigned Count, ArrayRef<Value*> Operands) {
   auto* const PartType = FixedVectorType::get(I.getType()->getScalarType(), Count);
   Instruction* Copy = nullptr;

@@ -14,6 +14,9 @@ bool isElementwise(const llvm::Instruction& I);
 /// Whether all the lanes of a vector are plainly the same.
 bool isUniform(const llvm::Value* V);
 
+/// The first place in its own block where `I`, which is no terminator, can be used.
+llvm::BasicBlock::iterator placeAfter(llvm::Instruction& I);
+
 /// `I` with `Count` lanes, on new operands. Those of a call leave out its callee.
 llvm::Instruction* copyWithLanes(llvm::IRBuilder<>& Builder, llvm::Instruction& I, unsigned Count,
                                  llvm::ArrayRef<llvm::Value*> Operands);

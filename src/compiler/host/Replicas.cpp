@@ -63,7 +63,7 @@ private:
       for (User* U : Open.pop_back_val()->users()) {
         auto* const I = cast<Instruction>(U);
         if (keepsLanes(*I, Mask.size()) && Dominators.isReachableFromEntry(I->getParent()) &&
-            I->getInsertionPointAfterDef() && Members.insert(I).second)
+            Members.insert(I).second)
           Open.push_back(I);
       }
     }
@@ -106,7 +106,7 @@ private:
   void replace(Instruction& I) {
     const auto IsOutside = [&](const Use& U) { return !Members.contains(U.getUser()); };
     if (none_of(I.uses(), IsOutside)) return;
-    IRBuilder<> Builder(I.getParent(), *I.getInsertionPointAfterDef());
+    IRBuilder<> Builder(I.getParent(), placeAfter(I));
     I.replaceUsesWithIf(Builder.CreateShuffleVector(Narrow[&I], Mask), IsOutside);
   }
 

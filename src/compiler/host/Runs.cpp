@@ -14,9 +14,8 @@ SmallVector<Run> runsOfKernelData(ArrayRef<Instruction*> Instructions, bool With
   MapVector<Value*, Run> ByBase;
   for (Instruction* I : Instructions) {
     Value* const Address = getLoadStorePointerOperand(I);
-    if (!Address ||
-        !(isa<FixedVectorType>(getLoadStoreType(I)) || (WithScalars && !getLoadStoreType(I)->isScalableTy())))
-      continue;
+    if (!Address || getLoadStoreType(I)->isScalableTy()) continue;
+    if (!WithScalars && !getLoadStoreType(I)->isVectorTy()) continue;
     std::int64_t Offset = 0;
     Value* Base = GetPointerBaseWithConstantOffset(Address, Offset, I->getDataLayout());
     const RolledAddress Moves = RolledAddress::of(Base).value_or(RolledAddress{Base, 0, 1});
@@ -35,7 +34,7 @@ SmallVector<Run> runsOfKernelData(ArrayRef<Instruction*> Instructions, bool With
   for (auto& [Base, Known] : ByBase) {
     SmallVector<const Value*> Objects;
     getUnderlyingObjects(Base, Objects);
-    if (all_of(Objects, IsaPred<LoadInst>)) Runs.push_back(std::move(Known));
+    if (all_of(Objects, IsaPred<LoadInst>) && !isa<InvokeInst>(Base)) Runs.push_back(std::move(Known));
   }
   return Runs;
 }
