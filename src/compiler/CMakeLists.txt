@@ -14,6 +14,7 @@ add_library(lanewise_plugin MODULE
   extract/Reach.cpp
   host/Columns.cpp
   host/Extremes.cpp
+  host/Flags.cpp
   host/Homes.cpp
   host/ItemState.cpp
   host/Leads.cpp

@@ -5,6 +5,7 @@
 #include "compiler/extract/Host.h"
 #include "compiler/host/Columns.h"
 #include "compiler/host/Extremes.h"
+#include "compiler/host/Flags.h"
 #include "compiler/host/Homes.h"
 #include "compiler/host/Lookups.h"
 #include "compiler/host/Order.h"
@@ -274,6 +275,7 @@ void registerCpuTuning(PassBuilder& Builder) {
         Last.addPass(MergeColumnsPass());
         Last.addPass(WidenFieldsPass());
         Last.addPass(DropNanTestsPass());
+        Last.addPass(CollectFlagsPass());
         Last.addPass(NarrowReplicasPass());
         Last.addPass(RollStretchesPass());
         Last.addPass(SplitVectorsPass());

@@ -285,6 +285,25 @@ TEST(LongVectors, FieldsBecomeFloatsWhereTheyLie) {
   check_fields<std::uint16_t>();
 }
 
+template <int N> void check_flags() {
+  for (int round = 0; round < rounds; ++round) {
+    const auto x = random_lanes<float, N>();
+    const auto y = random_lanes<word, N>();
+    const auto limit = broadcast<N>(word{1} << 31);
+    const auto tuned = native::binary<binary_op::bit_xor>(
+        native::compare<compare_op::gt>(x, broadcast<N>(0.0F)), native::compare<compare_op::lt>(y, limit));
+    std::uint64_t expected = 0;
+    for (int i = 0; i < N; ++i)
+      expected |= std::uint64_t{(x.lane[i] > 0) != (y.lane[i] < limit.lane[i])} << i;
+    EXPECT_EQ(native::mask_bits(tuned), expected);
+  }
+}
+
+TEST(LongVectors, FlagsKeepTheirPlacesInAnInteger) {
+  check_flags<32>();
+  check_flags<64>();
+}
+
 TEST(LongVectors, ARunningMaximumPassesOverNans) {
   for (int round = 0; round < rounds; ++round) {
     const auto values = random_lanes<float, 4 * length>();

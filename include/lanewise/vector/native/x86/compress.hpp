@@ -69,23 +69,22 @@ template <typename T, int N> inline constexpr bool can_compress = sizeof(T) == 4
 
 /// Tables for registers of N lanes. A template, so that only its users pay for working them out.
 template <int N> struct compress_tables {
-  /// Two of them are read at offsets of up to a whole vector.
-  static constexpr int margin = 64;
-
   constexpr compress_tables() {
+    for (std::int32_t& lane : chosen) lane = -1;
     for (int bits = 0; bits < 1 << N; ++bits) {
       for (int lane = 0, rank = 0; lane < N; ++lane) {
         ranks[bits][lane] = rank;
-        if (((bits >> lane) & 1) != 0) to_front[margin + (N * bits) + rank++] = lane;
+        if (((bits >> lane) & 1) != 0) chosen[(2 * N * bits) + N + rank++] = lane;
       }
     }
-    for (int i = 0; i < margin; ++i) below_zero[i] = -1;
+    for (int i = 0; i < N; ++i) below_zero[i] = -1;
   }
-  /// For each mask, the lanes that it chooses.
-  std::uint8_t to_front[margin + (N << N) + margin] = {};
-  /// And how many of those come before each lane.
+  /// For each mask, N negative numbers and then the lanes that it chooses. A read may start up to a whole
+  /// vector further on.
+  alignas(64) std::int32_t chosen[(2 * N << N) + 64] = {};
+  /// And how many chosen lanes come before each lane.
   std::uint8_t ranks[1 << N][N] = {};
-  std::int32_t below_zero[2 * margin] = {};
+  std::int32_t below_zero[2 * N] = {};
 };
 template <int N> inline constexpr compress_tables<N> tables;
 
@@ -95,33 +94,37 @@ template <typename T, int N>
 LANEWISE_INLINE void compress_store(char* first, std::uint64_t bits, const lanes<T, N>& values) {
   using words = vec<std::int32_t, 8>;
   constexpr auto& table = tables<2 * sizeof(T)>;
-  const auto moved = [&](int part, std::ptrdiff_t skipped) LANEWISE_INLINE_LAMBDA -> words {
-    const std::uint8_t* const order = table.to_front + table.margin + (8 * ((bits >> part) & 255));
-    return __builtin_ia32_permvarsi256(
-        load<std::int32_t, 8>(values.lane + part),
-        __builtin_convertvector(load<std::uint8_t, 8>(order + skipped), words));
+  // The part's chosen lanes, from eight before `end` of them.
+  const auto order = [&](int part, std::size_t end) LANEWISE_INLINE_LAMBDA {
+    return load<std::int32_t, 8>(table.chosen + (16 * ((bits >> part) & 255)) + end);
   };
-  const auto before = [&](int part) LANEWISE_INLINE_LAMBDA {
-    return std::ptrdiff_t{__builtin_popcountll(bits & ((std::uint64_t{1} << part) - 1))};
+  const auto moved = [&](int part, const words& sources) LANEWISE_INLINE_LAMBDA -> words {
+    return __builtin_ia32_permvarsi256(load<std::int32_t, 8>(values.lane + part), sources);
   };
-  const std::ptrdiff_t ending = __builtin_popcountll(bits) - 8;
-  words last = moved(0, ending);
+  const auto count_from = [&](int part) LANEWISE_INLINE_LAMBDA -> std::size_t {
+    return __builtin_popcountll(bits >> part);
+  };
+  const std::size_t count = count_from(0);
+  words last = moved(0, order(0, count));
 #pragma clang loop unroll(full)
   for (int part = 8; part < N; part += 8) {
-    const std::ptrdiff_t skipped = ending - before(part);
-    last = load<std::int32_t, 8>(table.below_zero + table.margin + skipped) < 0 ? last : moved(part, skipped);
+    const words sources = order(part, count_from(part));
+    last = sources < 0 ? last : moved(part, sources);
   }
   prefetch_output(first);
-  if (ending >= 0) {
+  char* const end = first + (4 * count);
+  if (__builtin_expect(count >= 8, true)) {
 #pragma clang loop unroll(full)
-    for (int part = 0; part + 8 < N; part += 8)
-      store<std::int32_t, 8>(first + (4 * (before(part) < ending ? before(part) : ending)), moved(part, 0));
-    store<std::int32_t, 8>(first + (4 * ending), last);
+    for (int part = 0; part + 8 < N; part += 8) {
+      char* const place = part == 0 ? first : end - (4 * (count_from(part) > 8 ? count_from(part) : 8));
+      store<std::int32_t, 8>(place, moved(part, order(part, 8)));
+    }
+    store<std::int32_t, 8>(end - sizeof last, last);
   } else if (bits != 0) {
     // This starts before `first`.
     __builtin_ia32_maskstored256(reinterpret_cast<int __attribute__((vector_size(32)))*>(
-                                     reinterpret_cast<std::intptr_t>(first) + (4 * ending)),
-                                 ~load<std::int32_t, 8>(table.below_zero + table.margin + ending), last);
+                                     reinterpret_cast<std::uintptr_t>(end) - sizeof last),
+                                 ~load<std::int32_t, 8>(table.below_zero + count), last);
   }
 }
 
@@ -136,7 +139,7 @@ template <typename T, int N> LANEWISE_INLINE lanes<T, N> expand_load(const char*
     const std::ptrdiff_t count = __builtin_popcount(chosen);
     const words packed =
         __builtin_ia32_maskloadd256(reinterpret_cast<const int __attribute__((vector_size(32)))*>(first),
-                                    load<std::int32_t, 8>(table.below_zero + table.margin - count));
+                                    load<std::int32_t, 8>(table.below_zero + 8 - count));
     store<std::int32_t, 8>(
         result.lane + part,
         __builtin_ia32_permvarsi256(
