@@ -285,6 +285,10 @@ private:
     if (const auto Known = Split.find(V); Known != Split.end() && !isa<ShuffleVectorInst>(V)) {
       const unsigned Lanes = Known->second.Lanes;
       if (First % Lanes == 0 && Count == Lanes) return piece(*cast<Instruction>(V), First / Lanes);
+    } else if (Known != Split.end() && isUniform(V) && Count == Known->second.Lanes) {
+      // One register serves for all its pieces.
+      Value*& Shared = Known->second.Made.front();
+      return Shared ? Shared : Shared = join(V->getType()->getScalarType(), find(V, 0, Count));
     }
     return join(V->getType()->getScalarType(), find(V, First, Count));
   }
