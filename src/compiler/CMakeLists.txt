@@ -33,6 +33,7 @@ add_library(lanewise_plugin MODULE
   host/Shuffles.cpp
   host/Spaces.cpp
   host/SplitVectors.cpp
+  host/Spread.cpp
   host/Steps.cpp
   host/Stream.cpp
   host/Stretches.cpp

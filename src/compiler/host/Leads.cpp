@@ -1,6 +1,7 @@
 #include "compiler/host/Leads.h"
 
 #include "compiler/host/Pieces.h"
+#include "compiler/host/Stream.h"
 
 #include <llvm/Analysis/ScalarEvolutionExpressions.h>
 #include <llvm/Analysis/ValueTracking.h>
@@ -182,6 +183,13 @@ SmallVector<Run> runsToFetch(ArrayRef<Instruction*> Instructions, const Loop& L,
   return Runs;
 }
 
+SmallVector<Line> linesOf(const Run& R, Line First) {
+  SmallVector<Line> Lines;
+  for (std::int64_t Offset = 0; Offset < R.length(); Offset += LineBytes)
+    Lines.push_back({First.Base, First.Offset + Offset, hasStreamingTwin(R.Accesses.front())});
+  return Lines;
+}
+
 bool isSequential(const Run& R, const Loop& L, ScalarEvolution& Evolution) {
   const auto* const Step =
       dyn_cast_or_null<SCEVConstant>(Stepper(L, Evolution).stepOf(Evolution.getSCEV(R.Base)));
@@ -197,8 +205,7 @@ SmallVector<Line> linesAhead(ArrayRef<Run> Runs, const Loop& L, ScalarEvolution&
       Value* const Lead = leadOf(R, std::max(Usual, R.length()), Runs.size(), L, Evolution);
       First = {ledBy(Lead, R.Base), R.First};
     }
-    for (std::int64_t Offset = 0; Offset < R.length(); Offset += LineBytes)
-      Lines.push_back({First.Base, First.Offset + Offset});
+    append_range(Lines, linesOf(R, First));
   }
   return Lines;
 }

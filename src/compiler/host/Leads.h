@@ -11,12 +11,16 @@ namespace lanewise {
 struct Line {
   llvm::Value* Base;
   std::int64_t Offset;
+  bool MayBeStreamed = false;
 };
 
 /// The runs among `Instructions` that are long, have no gaps, do not lie within another, and are for `L` to
 /// fetch.
 llvm::SmallVector<Run> runsToFetch(llvm::ArrayRef<llvm::Instruction*> Instructions, const llvm::Loop& L,
                                    llvm::ScalarEvolution& Evolution);
+
+/// The run's lines, if it started at `First`.
+llvm::SmallVector<Line> linesOf(const Run& R, Line First);
 
 /// Whether the next iteration's run follows straight on from this one's.
 bool isSequential(const Run& R, const llvm::Loop& L, llvm::ScalarEvolution& Evolution);

@@ -10,31 +10,25 @@
 #include "compiler/host/Roll.h"
 #include "compiler/host/Shuffles.h"
 #include "compiler/host/SplitVectors.h"
+#include "compiler/host/Spread.h"
+#include "compiler/host/Stream.h"
 #include "compiler/host/Turns.h"
 
 #include <llvm/Analysis/LoopInfo.h>
-#include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/Dominators.h>
-#include <llvm/IR/IRBuilder.h>
-#include <llvm/IR/InlineAsm.h>
-#include <llvm/IR/Module.h>
+#include <llvm/IR/InstIterator.h>
 
 using namespace llvm;
 
 namespace lanewise {
 namespace {
 
-/// A loop with less work for each line waits for memory whatever is done, and prefetches slow it.
+/// A loop with less work for each line waits for memory whatever is done.
 constexpr std::size_t LeastWorkPerLine = 20;
 /// The processor's own prefetcher falls behind when this many runs take turns.
 constexpr std::size_t ManyRuns = 4;
 /// Beyond this, what is fetched would push out what is in use.
 constexpr std::size_t MostLines = 256;
-
-unsigned tripsOf(BasicBlock& Block) {
-  const auto Rolled = RolledLoop::in(Block);
-  return Rolled ? Rolled->Trips : 1;
-}
 
 /// In instructions of up to 256 bits, so that a kernel has about as much with AVX-512 as with AVX2.
 std::size_t workIn(BasicBlock& Block) {
@@ -72,148 +66,69 @@ SmallVector<Path> pathsOf(const Loop& L, const LoopInfo& Loops, const DominatorT
   return Paths;
 }
 
-/// Whether the path has enough arithmetic to hide the fetching of its runs.
-bool isWorthwhile(const Path& P, ArrayRef<Run> Runs, const Loop& L, const DominatorTree& Dominators) {
+SmallVector<Instruction*> storesUnlessStreaming(const Path& P) {
+  SmallVector<Instruction*> Stores;
+  for (Instruction* Branch : make_filter_range(P, IsaPred<BranchInst>)) {
+    for (BasicBlock* Arm : successors(Branch))
+      append_range(Stores, make_filter_range(make_pointer_range(*Arm), hasStreamingTwin));
+  }
+  return Stores;
+}
+
+std::size_t countLines(ArrayRef<Run> Runs) {
   std::size_t Lines = 0;
   for (const Run& R : Runs) Lines += divideCeil(R.length(), LineBytes);
+  return Lines;
+}
+
+std::size_t workOf(const Path& P, const Loop& L, const DominatorTree& Dominators) {
   std::size_t Work = 0;
   for (BasicBlock* Block : L.blocks())
     if (Dominators.dominates(P.front()->getParent(), Block)) Work += workIn(*Block);
-  return Lines != 0 && Lines <= MostLines && (Work >= LeastWorkPerLine * Lines || Runs.size() >= ManyRuns);
+  return Work;
 }
 
-/// Moves the arithmetic behind `V` up to `Position` if need be, and returns whether `V` is available there.
-bool hoist(Value* V, Instruction& Position, const DominatorTree& Dominators, unsigned Depth = 8) {
-  auto* const I = dyn_cast<Instruction>(V);
-  if (!I || Dominators.dominates(I, &Position)) return true;
-  if (Depth == 0 || I == &Position || !isa<GetElementPtrInst, BinaryOperator, CastInst>(I) ||
-      !isSafeToSpeculativelyExecute(I) || !Dominators.dominates(&Position, I) ||
-      !all_of(I->operands(), [&](Value* Operand) { return hoist(Operand, Position, Dominators, Depth - 1); }))
-    return false;
-  I->moveBefore(Position.getIterator());
-  return true;
+/// These processors run a loop that only waits for memory more slowly with prefetches. Others gain.
+bool prefersOwnPrefetcher(const Function& F) {
+  return is_contained({"znver1", "znver2", "znver3"}, F.getFnAttribute("target-cpu").getValueAsString());
 }
 
-/// The back end would gather all the prefetches at the top of the block. An empty asm that takes a lane of a
-/// vector computed just before holds one in its place.
-void pin(IRBuilder<>& Builder, Instruction& Position) {
-  const Triple& Target = Position.getModule()->getTargetTriple();
-  const auto IsComputed = [](Value* V) {
-    return isa<Instruction>(V) && !isa<LoadInst, ShuffleVectorInst, PHINode>(V) &&
-           V->getType()->getScalarType()->isFloatTy();
-  };
-  const auto* const Anchor = find_if(Position.operands(), IsComputed);
-  if (Anchor == Position.op_end() || !(Target.isX86() || Target.isAArch64())) return;
-  Value* const First =
-      (*Anchor)->getType()->isVectorTy() ? Builder.CreateExtractElement(*Anchor, std::uint64_t{0}) : *Anchor;
-  auto* const Signature = FunctionType::get(Builder.getVoidTy(), {First->getType()}, false);
-  Builder.CreateCall(InlineAsm::get(Signature, "", Target.isX86() ? "v" : "w", true), {First});
-}
-
-/// In a rolled loop, the line moves on by `Stride` bytes with each trip.
-void prefetch(const Line& Wanted, Instruction& Position, std::int64_t Stride = 0) {
-  IRBuilder<> Builder(&Position);
-  pin(Builder, Position);
-  Value* Address = Wanted.Base;
-  if (const auto Rolled = RolledLoop::in(*Position.getParent()))
-    Address = Builder.CreatePtrAdd(Address, Builder.CreateMul(Rolled->Counter, Builder.getInt64(Stride)));
-  Address = Builder.CreateConstGEP1_64(Builder.getInt8Ty(), Address, Wanted.Offset);
-  // For reading, into every level, as data. To prefetch for writing would take lines from other threads.
-  Builder.CreateIntrinsic(Intrinsic::prefetch, {Address->getType()},
-                          {Address, Builder.getInt32(0), Builder.getInt32(3), Builder.getInt32(1)});
-}
-
-/// Returns the lines whose addresses are not known in time.
-SmallVector<Line> spreadOver(ArrayRef<Instruction*> Places, ArrayRef<Line> Lines,
-                             const DominatorTree& Dominators) {
-  const unsigned Trips = tripsOf(*Places.front()->getParent());
-  SmallVector<Line> Late;
-  for (std::size_t First = 0, Count = 0; First < Lines.size(); First += Count) {
-    Count =
-        Lines.drop_front(First).take_while([&](const Line& L) { return L.Base == Lines[First].Base; }).size();
-    // A run's lines are asked for in order, which sets the processor's own prefetcher going too. So each trip
-    // takes the next few.
-    const std::size_t EachTrip = divideCeil(Count, Trips);
-    for (std::size_t Index = 0; Index < EachTrip; ++Index) {
-      const Line& Wanted = Lines[First + Index];
-      const ArrayRef<Instruction*> Rest =
-          Places.drop_front((First + (Index * Count / EachTrip)) * Places.size() / Lines.size());
-      const auto* const Place =
-          find_if(Rest, [&](Instruction* I) { return hoist(Wanted.Base, *I, Dominators); });
-      if (Place == Rest.end()) {
-        append_range(Late, Lines.slice(First + Index, Count - Index));
-        break;
-      }
-      prefetch(Wanted, **Place, Count * LineBytes / Trips);
-    }
-  }
-  return Late;
-}
-
-/// Roughly: a store takes as long as several other instructions, as it may have to fetch its line.
-std::size_t timeOf(Instruction& I) {
-  constexpr unsigned BitsPerStep = 32;
-  const bool MayMiss =
-      isa<StoreInst>(I) && !isa<AllocaInst>(getUnderlyingObject(getLoadStorePointerOperand(&I)));
-  return std::size_t{MayMiss ? std::max(bitsOf(getLoadStoreType(&I)) / BitsPerStep, 1U) : 1} *
-         tripsOf(*I.getParent());
-}
-
-std::size_t timeOf(ArrayRef<Instruction*> Places) {
-  std::size_t Total = 0;
-  for (Instruction* I : Places) Total += timeOf(*I);
-  return Total;
-}
-
-/// Gives each block its share of the lines, by the time that it takes.
-void spread(ArrayRef<Instruction*> Places, ArrayRef<Line> Lines, const DominatorTree& Dominators) {
-  const std::size_t Total = timeOf(Places);
-  SmallVector<Line> Due;
-  std::size_t Elapsed = 0;
-  std::size_t Given = 0;
-  for (ArrayRef<Instruction*> Rest = Places; !Rest.empty();) {
-    BasicBlock* const Block = Rest.front()->getParent();
-    const ArrayRef<Instruction*> Own =
-        Rest.take_while([&](Instruction* I) { return I->getParent() == Block; });
-    Rest = Rest.drop_front(Own.size());
-    Elapsed += timeOf(Own);
-    const std::size_t Share = (Elapsed * Lines.size() / Total) - Given;
-    append_range(Due, Lines.slice(Given, Share));
-    Given += Share;
-    Due = spreadOver(Own, Due, Dominators);
-  }
-}
-
-/// All of a group runs up to one barrier before any of it goes on, so each stage has a relay of its own, with
-/// its share of the rows.
-void spreadInRelays(ArrayRef<Instruction*> Places, ArrayRef<Run> Rows, const DominatorTree& Dominators) {
-  while (!Rows.empty() && !Places.empty()) {
-    const ArrayRef<Instruction*> Stage = Places.take_front(find_if(Places, isBarrier) - Places.begin() + 1);
-    const ArrayRef<Run> Share = Rows.take_front(divideNearest(Rows.size() * timeOf(Stage), timeOf(Places)));
-    Places = Places.drop_front(Stage.size());
-    const ArrayRef<Instruction*> Rest = Stage.drop_until([&](Instruction* I) {
-      return all_of(Share, [&](const Run& R) { return hoist(R.Base, *I, Dominators); });
-    });
-    if (Share.empty() || Rest.empty()) continue;
-    spread(Rest, relayedLines(Share, *Rest.front()), Dominators);
-    Rows = Rows.drop_front(Share.size());
-  }
+/// A tile's successor could be anywhere, but its own lines are known well before they are written.
+void fetchOwnLines(ArrayRef<Run> Rows, ArrayRef<Instruction*> Places, const DominatorTree& Dominators) {
+  SmallVector<Line> Lines;
+  for (const Run& R : Rows) append_range(Lines, linesOf(R, {R.Base, R.First}));
+  const BasicBlock* const FirstArm = Rows.front().Accesses.front()->getParent();
+  const auto* const Branch = find(Places, FirstArm->getSinglePredecessor()->getTerminator());
+  spread(Places.take_front(Branch - Places.begin() + 1), Lines, Dominators);
 }
 
 void fetchAlong(const Path& P, const Loop& L, const DominatorTree& Dominators, ScalarEvolution& Evolution) {
-  const SmallVector<Run> Runs = runsToFetch(P, L, Evolution);
-  if (!isWorthwhile(P, Runs, L, Dominators)) return;
+  const SmallVector<Run> Runs =
+      runsToFetch(to_vector(make_filter_range(P, std::not_fn(hasStreamingTwin))), L, Evolution);
+  SmallVector<Run> Outputs = runsToFetch(storesUnlessStreaming(P), L, Evolution);
+  if (countLines(Runs) + countLines(Outputs) > MostLines) Outputs.clear();
+  const std::size_t Lines = countLines(Runs) + countLines(Outputs);
+  if (Lines == 0 || Lines > MostLines) return;
+  const std::size_t Work = workOf(P, L, Dominators);
   const SmallVector<Instruction*> Places(make_filter_range(P, [](Instruction* I) {
     return I->getType()->isVectorTy() || isa<StoreInst>(I) || I->isTerminator() || endsItem(I) ||
            isBarrier(I);
   }));
+
+  // Stores fetch their own lines well enough while they come steadily and in order.
+  if (areRowsOfTile(Outputs, L, Evolution))
+    fetchOwnLines(Outputs, Places, Dominators);
+  else if (Work >= LeastWorkPerLine * Lines)
+    spread(Places, linesAhead(Outputs, L, Evolution), Dominators);
+
+  const bool OnlyWaits = Work < LeastWorkPerLine * countLines(Runs) && Runs.size() < ManyRuns;
+  if (OnlyWaits && prefersOwnPrefetcher(*P.front()->getFunction())) return;
   const auto IsRolled = [](Instruction* I) { return RolledLoop::in(*I->getParent()).has_value(); };
   if (areRowsOfTile(Runs, L, Evolution) && none_of(Places, IsRolled))
     return spreadInRelays(Places, Runs, Dominators);
   const SmallVector<Line> Short = shortLinesAhead(P, L, Evolution);
   spread(Places, linesAhead(Runs, L, Evolution), Dominators);
-  // Each is a single line, so it stays out of rolled loops.
-  for (const Line& Wanted : Short) prefetch(Wanted, *cast<Instruction>(Wanted.Base)->getNextNode());
+  for_each(Short, fetchAtOnce);
 }
 
 } // namespace
@@ -223,11 +138,16 @@ PreservedAnalyses PrefetchBlocksPass::run(Function& F, FunctionAnalysisManager& 
   const LoopInfo& Loops = Analyses.getResult<LoopAnalysis>(F);
   const DominatorTree& Dominators = Analyses.getResult<DominatorTreeAnalysis>(F);
   ScalarEvolution& Evolution = Analyses.getResult<ScalarEvolutionAnalysis>(F);
+  // Asked first, as the prefetches' pins would seem to rule streaming out.
+  Value* const Streams =
+      any_of(make_pointer_range(instructions(F)), hasStreamingTwin) ? isAskedToStream(F) : nullptr;
   for (const Loop* L : Loops.getLoopsInPreorder()) {
     if (!L->getLoopLatch() || RolledLoop::in(*L->getHeader())) continue;
     for (const Path& P : pathsOf(*L, Loops, Dominators)) fetchAlong(P, *L, Dominators, Evolution);
   }
-  return PreservedAnalyses::allInSet<CFGAnalyses>();
+  skipWhileStreaming(to_vector(make_filter_range(make_pointer_range(instructions(F)), fetchesStreamedLine)),
+                     Streams);
+  return PreservedAnalyses::none();
 }
 
 } // namespace lanewise

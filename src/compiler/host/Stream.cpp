@@ -21,7 +21,9 @@
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
+#include <llvm/IR/MDBuilder.h>
 #include <llvm/IR/Module.h>
+#include <llvm/Transforms/Utils/BasicBlockUtils.h>
 #include <llvm/Transforms/Utils/PromoteMemToReg.h>
 
 #include <set>
@@ -37,6 +39,7 @@ constexpr std::uint64_t LeastStoreBytes = 16;
 constexpr unsigned MostBetween = 12;
 /// Prefetches go between the branches.
 constexpr std::size_t MostSharing = 4;
+constexpr StringLiteral TwinMark = "lanewise.has_twin";
 
 /// A group's work-items share a thread, so its barriers need no fence.
 bool mayOrderMemory(const Instruction& I) {
@@ -151,6 +154,7 @@ void offerStreaming(ArrayRef<Instruction*> Stores, Value* Streams) {
     const std::uint64_t Bytes = Store->getDataLayout().getTypeStoreSize(Copy->getAccessType());
     Copy->setAlignment(Align(std::min<std::uint64_t>(Bytes, LineBytes)));
     Copy->setMetadata(LLVMContext::MD_nontemporal, Yes);
+    Store->setMetadata(TwinMark, Yes);
   }
 }
 
@@ -197,6 +201,22 @@ void stream(Function& F, ArrayRef<Run> Runs) {
 }
 
 } // namespace
+
+bool hasStreamingTwin(const Instruction* I) { return I->hasMetadata(TwinMark); }
+
+void skipWhileStreaming(ArrayRef<Instruction*> Prefetches, Value* Streams) {
+  while (!Prefetches.empty()) {
+    BasicBlock* const Block = Prefetches.front()->getParent();
+    const auto Group = Prefetches.take_front(MostSharing).take_while([&](Instruction* I) {
+      return I->getParent() == Block;
+    });
+    Prefetches = Prefetches.drop_front(Group.size());
+    Instruction* const End =
+        SplitBlockAndInsertIfElse(Streams, Group.back()->getNextNode(), /*Unreachable=*/false,
+                                  MDBuilder(Block->getContext()).createLikelyBranchWeights());
+    for (Instruction* I : Group) I->moveBefore(End->getIterator());
+  }
+}
 
 Value* isAskedToStream(Function& F) {
   if (!canStream(F)) return nullptr;

@@ -8,6 +8,14 @@ namespace lanewise {
 /// Whether the runtime asks `F` to stream, as a value in its entry block. Null if it has no way to.
 llvm::Value* isAskedToStream(llvm::Function& F);
 
+/// Whether `I` is an ordinary store that a streaming one stands in for when that is asked. Each has its own
+/// arm of a branch.
+bool hasStreamingTwin(const llvm::Instruction* I);
+
+/// Has the prefetches run only when `Streams` is false: a line that is in the cache would have to leave it
+/// first.
+void skipWhileStreaming(llvm::ArrayRef<llvm::Instruction*> Prefetches, llvm::Value* Streams);
+
 /// Lets a kernel's loop over groups write whole cache lines without reading them first, when its cursor says
 /// so, and counts the bytes that it could write that way.
 struct StreamStoresPass : llvm::PassInfoMixin<StreamStoresPass> {
