@@ -115,17 +115,19 @@ void fetchAlong(const Path& P, const Loop& L, const DominatorTree& Dominators, S
            isBarrier(I);
   }));
 
-  // Stores fetch their own lines well enough while they come steadily and in order.
+  const SmallVector<Instruction*> Rolled(
+      make_filter_range(Places, [](Instruction* I) { return RolledLoop::in(*I->getParent()).has_value(); }));
+
+  // Stores fetch their own lines well enough while they come steadily and in order. A prefetch for them needs
+  // a branch, across which a rolled loop keeps the fewest values.
   if (areRowsOfTile(Outputs, L, Evolution))
     fetchOwnLines(Outputs, Places, Dominators);
   else if (Work >= LeastWorkPerLine * Lines)
-    spread(Places, linesAhead(Outputs, L, Evolution), Dominators);
+    spread(Rolled.empty() ? Places : Rolled, linesAhead(Outputs, L, Evolution), Dominators);
 
   const bool OnlyWaits = Work < LeastWorkPerLine * countLines(Runs) && Runs.size() < ManyRuns;
   if (OnlyWaits && prefersOwnPrefetcher(*P.front()->getFunction())) return;
-  const auto IsRolled = [](Instruction* I) { return RolledLoop::in(*I->getParent()).has_value(); };
-  if (areRowsOfTile(Runs, L, Evolution) && none_of(Places, IsRolled))
-    return spreadInRelays(Places, Runs, Dominators);
+  if (areRowsOfTile(Runs, L, Evolution) && Rolled.empty()) return spreadInRelays(Places, Runs, Dominators);
   const SmallVector<Line> Short = shortLinesAhead(P, L, Evolution);
   spread(Places, linesAhead(Runs, L, Evolution), Dominators);
   for_each(Short, fetchAtOnce);

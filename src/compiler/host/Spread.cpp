@@ -48,7 +48,7 @@ void pin(IRBuilder<>& Builder, Instruction& Position) {
 /// In a rolled loop, the line moves on by `Stride` bytes with each trip.
 void prefetch(const Line& Wanted, Instruction& Position, std::int64_t Stride = 0) {
   IRBuilder<> Builder(&Position);
-  pin(Builder, Position);
+  if (!Wanted.MayBeStreamed) pin(Builder, Position);
   Value* Address = Wanted.Base;
   if (const auto Rolled = RolledLoop::in(*Position.getParent()))
     Address = Builder.CreatePtrAdd(Address, Builder.CreateMul(Rolled->Counter, Builder.getInt64(Stride)));
