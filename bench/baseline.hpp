@@ -14,6 +14,8 @@ struct baseline {
   /// Its stores bypass the cache.
   bool streams = false;
   bool prefetches = false;
+  /// Its threads claim work as they go, which pays when some run more slowly than others.
+  bool is_guided = false;
 };
 
 using baselines = std::vector<baseline>;

@@ -80,7 +80,7 @@ private:
 void attention(operands::attention p) {
   constexpr int rows = 128;
   constexpr int blocks = rows / query_block::length;
-#pragma omp parallel for schedule(static) firstprivate(p)
+#pragma omp parallel for schedule(runtime) firstprivate(p)
   for (std::ptrdiff_t top = 0; top < std::ptrdiff_t{p.heads} * p.length; top += rows) {
     query_block queries[blocks];
     panel scores = {};

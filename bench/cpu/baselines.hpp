@@ -21,6 +21,9 @@ baselines baselines_for(const operands::prefix_sum& p);
 baselines baselines_for(const operands::compaction& p);
 baselines baselines_for(const operands::dot_products& p);
 
+/// Each baseline twice: with OpenMP's static schedule, and with its guided one.
+baselines in_both_schedules(const baselines& all);
+
 /// Of OpenMP and OpenBLAS.
 void set_threads(int count);
 

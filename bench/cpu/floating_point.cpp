@@ -12,7 +12,7 @@ namespace {
 
 template <form Form> void triad(operands::triad p) {
   const __m256 factor = _mm256_set1_ps(p.scale);
-#pragma omp parallel for schedule(static) firstprivate(p, factor)
+#pragma omp parallel for schedule(runtime) firstprivate(p, factor)
   for (std::size_t i = 0; i < p.count; i += 32) {
     for (const std::size_t j : {i, i + 16}) {
       prefetch<Form>(p.b + j);
@@ -25,7 +25,7 @@ template <form Form> void triad(operands::triad p) {
 }
 
 template <form Form> void rms_norm(operands::rms_norm p) {
-#pragma omp parallel for schedule(static) firstprivate(p)
+#pragma omp parallel for schedule(runtime) firstprivate(p)
   for (std::ptrdiff_t row = 0; row < p.rows; ++row) {
     const half_bits* const x = p.in + (row * p.width);
     __m256 squares[8] = {};
@@ -55,7 +55,7 @@ template <form Form> void rms_norm(operands::rms_norm p) {
 template <form Form> void softmax(operands::softmax p) {
   using widest::floats;
   constexpr int count = operands::softmax::width / widest::lanes;
-#pragma omp parallel for schedule(static) firstprivate(p)
+#pragma omp parallel for schedule(runtime) firstprivate(p)
   for (std::ptrdiff_t row = 0; row < p.rows; ++row) {
     const floats* const x = reinterpret_cast<const floats*>(p.in) + (row * count);
     floats* const out = reinterpret_cast<floats*>(p.out) + (row * count);
@@ -97,7 +97,7 @@ void load_columns(__m256 (&columns)[4], const float* in, std::ptrdiff_t pitch) {
 
 /// Writes whole cache lines.
 template <int Tile, form Form> void transpose(operands::transpose p) {
-#pragma omp parallel for collapse(2) schedule(static) firstprivate(p)
+#pragma omp parallel for collapse(2) schedule(runtime) firstprivate(p)
   for (std::ptrdiff_t top = 0; top < p.size; top += Tile) {
     for (std::ptrdiff_t left = 0; left < p.size; left += Tile) {
       for (std::ptrdiff_t y = top; y < top + Tile; ++y) {
@@ -116,7 +116,7 @@ template <int Tile, form Form> void transpose(operands::transpose p) {
 }
 
 template <form Form> void stencil(operands::stencil p) {
-#pragma omp parallel for schedule(static) firstprivate(p)
+#pragma omp parallel for schedule(runtime) firstprivate(p)
   for (std::ptrdiff_t row = 0; row < p.size; ++row) {
 #pragma GCC unroll 2
     for (int line = 0; line < p.size; line += 16) {
@@ -161,6 +161,21 @@ baselines baselines_for(const operands::gemm& p) {
              cblas_sgemm(CblasRowMajor, CblasNoTrans, CblasNoTrans, p.size, p.size, p.size, 1, floats->data(),
                          p.size, floats->data() + count, p.size, 0, p.c, p.size);
            }}};
+}
+
+baselines in_both_schedules(const baselines& all) {
+  baselines both;
+  for (const bool guided : {false, true}) {
+    for (baseline one : all) {
+      one.is_guided = guided;
+      one.run = [guided, run = one.run] {
+        omp_set_schedule(guided ? omp_sched_guided : omp_sched_static, 0);
+        run();
+      };
+      both.push_back(one);
+    }
+  }
+  return both;
 }
 
 void set_threads(int count) {

@@ -22,7 +22,7 @@ template <form Form> void int4_gemv(operands::int4_gemv p) {
   }
   const float* const x = ordered.data();
   const float* const offset = offsets.data();
-#pragma omp parallel for schedule(static) firstprivate(p, x, offset)
+#pragma omp parallel for schedule(runtime) firstprivate(p, x, offset)
   for (std::ptrdiff_t top = 0; top < p.rows; top += 4) {
     __m256 totals[4] = {};
     for (int run = 0; run < p.columns; run += 128) {
@@ -54,7 +54,7 @@ template <int Tables, form Form> void histogram(operands::histogram p) {
 #pragma omp parallel firstprivate(p)
   {
     std::uint32_t counts[Tables][256] = {};
-#pragma omp for schedule(static) nowait
+#pragma omp for schedule(runtime) nowait
     for (std::size_t first = 0; first < p.count; first += step) {
       prefetch<Form>(p.in + first);
       for (std::size_t i = 0; i < step; i += 8) {
@@ -186,7 +186,7 @@ __m256i dot_by_splitting(const int* a, const int* b) {
 }
 
 template <__m256i Dot(const int*, const int*)> void dot_products(operands::dot_products p) {
-#pragma omp parallel for collapse(2) schedule(static) firstprivate(p)
+#pragma omp parallel for collapse(2) schedule(runtime) firstprivate(p)
   for (std::ptrdiff_t query = 0; query < p.query_count; ++query) {
     for (std::ptrdiff_t row = 0; row < p.row_count; ++row) {
       const int* const a = p.rows + (row * p.words);
@@ -211,7 +211,7 @@ template <form Form> void int4_gemv_by_table(operands::int4_gemv p) {
   for (int i = 0; i < p.columns; ++i)
     ordered[(i / 128 * 128) + (i % 8 * 16) + (i / 8 % 16)] = _cvtsh_ss(p.in[i]);
   const float* const x = ordered.data();
-#pragma omp parallel for schedule(static) firstprivate(p, x)
+#pragma omp parallel for schedule(runtime) firstprivate(p, x)
   for (std::ptrdiff_t top = 0; top < p.rows; top += 4) {
     const __m512 table = _mm512_setr_ps(-8, -7, -6, -5, -4, -3, -2, -1, 0, 1, 2, 3, 4, 5, 6, 7);
     __m512 totals[4] = {};
@@ -235,7 +235,7 @@ template <form Form> void int4_gemv_by_table(operands::int4_gemv p) {
 
 /// Flipping a byte's top bit makes it unsigned and adds 128, which is taken out of each query's sums once.
 void dot_products_by_vnni(operands::dot_products p) {
-#pragma omp parallel for schedule(static) firstprivate(p)
+#pragma omp parallel for schedule(runtime) firstprivate(p)
   for (std::ptrdiff_t query = 0; query < p.query_count; ++query) {
     const __m512i top = _mm512_set1_epi8(-128);
     const auto dot = [&](auto row_at) {

@@ -26,9 +26,16 @@ bool may_stream() {
   return limit == nullptr || std::string_view(limit) != "never";
 }
 
+/// OpenBLAS and the scans share out their work by themselves.
+bool has_schedule(const problem& what) {
+  return !std::holds_alternative<operands::gemm>(what.operands) &&
+         !std::holds_alternative<operands::prefix_sum>(what.operands) &&
+         !std::holds_alternative<operands::compaction>(what.operands);
+}
+
 std::string describe(const baseline& one) {
   return std::string(one.name) + (one.streams ? ", non-temporal stores" : "") +
-         (one.prefetches ? ", prefetches" : "");
+         (one.prefetches ? ", prefetches" : "") + (one.is_guided ? ", guided" : "");
 }
 
 class comparer {
@@ -41,6 +48,7 @@ public:
       const auto streams = [](const baseline& one) { return one.streams; };
       contenders.erase(std::remove_if(contenders.begin(), contenders.end(), streams), contenders.end());
     }
+    if (has_schedule(what)) contenders = avx2::in_both_schedules(contenders);
     contenders.insert(contenders.begin(), {"Lanewise", [&] { what.submit().wait_and_throw(); }});
     row result{what.units};
     std::string fastest;
