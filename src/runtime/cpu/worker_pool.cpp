@@ -22,10 +22,11 @@ void worker_pool::replace_after_fork() {
 void worker_pool::submit(job& work) {
   lock held = lock_quickly(mutex_);
   work.place_in_queue_ = queue_.insert(queue_.end(), &work);
+  has_queued_.store(true, std::memory_order_relaxed);
   work.vacancies_ = std::min<std::size_t>(work.units_, limit_);
   // Whoever takes the job recruits the rest, which keeps those system calls off the submitting thread.
   recruit_and_unlock(held, 1);
-  submissions_.fetch_add(1, std::memory_order_relaxed);
+  submissions_.fetch_add(1, std::memory_order_release);
 }
 
 void worker_pool::help(job& work) {
@@ -58,8 +59,7 @@ void worker_pool::work() {
       // One core is left for the thread that submits.
       const unsigned seen = submissions_.load(std::memory_order_relaxed);
       held.unlock();
-      patient = spin_until([&] { return submissions_.load(std::memory_order_relaxed) != seen; },
-                           std::exchange(worked_nanoseconds, 0));
+      patient = watch_for_work(seen, std::exchange(worked_nanoseconds, 0));
       held = lock_quickly(mutex_);
     } else {
       --searching_;
@@ -69,6 +69,20 @@ void worker_pool::work() {
       patient = true;
     }
   }
+}
+
+/// Returns false if nothing is submitted for a while. A thread that submits and waits runs a small job
+/// soonest by itself, so it has a head start.
+bool worker_pool::watch_for_work(unsigned seen, std::uint64_t worked_nanoseconds) const {
+  constexpr std::uint64_t head_start_nanoseconds = 400;
+  while (spin_until([&] { return submissions_.load(std::memory_order_relaxed) != seen; },
+                    std::exchange(worked_nanoseconds, 0))) {
+    for (const std::uint64_t end = now_nanoseconds() + head_start_nanoseconds; now_nanoseconds() < end;)
+      relax();
+    seen = submissions_.load(std::memory_order_acquire);
+    if (has_queued_.load(std::memory_order_relaxed)) return true;
+  }
+  return false;
 }
 
 /// Returns whether the caller was the last to leave the job, and so must finish it.
@@ -117,8 +131,10 @@ void worker_pool::claim_and_run(job& work, executor& place) const {
 }
 
 void worker_pool::dequeue(job& work) {
-  if (work.place_in_queue_) queue_.erase(*work.place_in_queue_);
+  if (!work.place_in_queue_) return;
+  queue_.erase(*work.place_in_queue_);
   work.place_in_queue_.reset();
+  has_queued_.store(!queue_.empty(), std::memory_order_relaxed);
 }
 
 /// Brings the number of searching workers up to `searchers`, as far as the limit allows.

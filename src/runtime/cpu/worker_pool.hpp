@@ -55,6 +55,7 @@ private:
   worker_pool(unsigned threads, std::size_t stack_bytes) : limit_(threads), stack_bytes_(stack_bytes) {}
 
   void work();
+  bool watch_for_work(unsigned seen, std::uint64_t worked_nanoseconds) const;
   bool take_part(lock& held, job& work);
   void claim_and_run(job& work, executor& place) const;
   void dequeue(job& work);
@@ -77,6 +78,8 @@ private:
   unsigned wake_tokens_ = 0;
   /// What spinning workers watch, on a cache line of its own.
   alignas(64) std::atomic<unsigned> submissions_{0};
+  /// A hint, for those that do not hold the lock.
+  std::atomic<bool> has_queued_{false};
 };
 
 } // namespace lanewise::runtime::cpu
