@@ -5,7 +5,7 @@ if(NOT (TARGET lanewise_check_static AND Python3_FOUND))
 endif()
 
 lanewise_add_benchmark(cost_unchecked SOURCES check/measure.cpp)
-lanewise_add_program(NAME cost_checked CPU_ONLY FLAGS --check -Wno-pass-failed
+lanewise_add_program(NAME cost_checked CPU_ONLY FLAGS --check -Wno-pass-failed ${processor_flags}
   SOURCES check/measure.cpp problems/floating_point.cpp problems/integer.cpp problems/matrix.cpp)
 set_target_properties(cost_unchecked cost_checked PROPERTIES EXCLUDE_FROM_ALL ON)
 add_custom_target(check_cost
