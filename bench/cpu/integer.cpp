@@ -54,7 +54,8 @@ template <int Tables, form Form> void histogram(operands::histogram p) {
 #pragma omp parallel firstprivate(p)
   {
     std::uint32_t counts[Tables][256] = {};
-#pragma omp for schedule(runtime) nowait
+    // Without `monotonic`, clang assumes independent iterations, and scatters increments that collide.
+#pragma omp for schedule(monotonic : runtime) nowait
     for (std::size_t first = 0; first < p.count; first += step) {
       prefetch<Form>(p.in + first);
       for (std::size_t i = 0; i < step; i += 8) {
