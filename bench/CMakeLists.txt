@@ -1,5 +1,9 @@
 set(LANEWISE_BENCH_CPU_ARCH "" CACHE STRING "The -march that benchmarks are built with, if not this machine's")
-list(TRANSFORM LANEWISE_BENCH_CPU_ARCH PREPEND -march= OUTPUT_VARIABLE processor_flags)
+set(processor_flags)
+if(LANEWISE_BENCH_CPU_ARCH)
+  # Only the instructions are limited: both sides are still tuned for the machine, as they are by default.
+  set(processor_flags -march=${LANEWISE_BENCH_CPU_ARCH} -mtune=native)
+endif()
 
 # The kernels are slow to compile, so every program here links the same objects.
 set(problem_objects)

@@ -15,6 +15,7 @@ add_library(lanewise_plugin MODULE
   host/Columns.cpp
   host/Extremes.cpp
   host/Flags.cpp
+  host/Habits.cpp
   host/Homes.cpp
   host/ItemState.cpp
   host/Leads.cpp

@@ -186,7 +186,7 @@ SmallVector<Run> runsToFetch(ArrayRef<Instruction*> Instructions, const Loop& L,
 SmallVector<Line> linesOf(const Run& R, Line First) {
   SmallVector<Line> Lines;
   for (std::int64_t Offset = 0; Offset < R.length(); Offset += LineBytes)
-    Lines.push_back({First.Base, First.Offset + Offset, hasStreamingTwin(R.Accesses.front())});
+    Lines.push_back({First.Base, First.Offset + Offset, First.Level, hasStreamingTwin(R.Accesses.front())});
   return Lines;
 }
 
@@ -196,14 +196,15 @@ bool isSequential(const Run& R, const Loop& L, ScalarEvolution& Evolution) {
   return Step && Step->getAPInt() == static_cast<std::uint64_t>(R.length());
 }
 
-SmallVector<Line> linesAhead(ArrayRef<Run> Runs, const Loop& L, ScalarEvolution& Evolution) {
+SmallVector<Line> linesAhead(ArrayRef<Run> Runs, Cache Level, const Loop& L, ScalarEvolution& Evolution) {
   const std::int64_t Usual = alignDown(LeadBytes / std::max<std::size_t>(Runs.size(), 2), LineBytes);
   SmallVector<Line> Lines;
   for (const Run& R : Runs) {
-    Line First{R.Base, R.End};
+    // The second cache has room for a longer lead.
+    Line First{R.Base, R.End + (Level == Cache::Second ? R.length() : 0), Level};
     if (isSequential(R, L, Evolution)) {
       Value* const Lead = leadOf(R, std::max(Usual, R.length()), Runs.size(), L, Evolution);
-      First = {ledBy(Lead, R.Base), R.First};
+      First = {ledBy(Lead, R.Base), R.First, Level};
     }
     append_range(Lines, linesOf(R, First));
   }

@@ -8,9 +8,13 @@
 
 namespace lanewise {
 
+/// The nearest cache that a prefetch fills, as `llvm.prefetch` numbers them.
+enum class Cache : std::uint8_t { Second = 2, First = 3 };
+
 struct Line {
   llvm::Value* Base;
   std::int64_t Offset;
+  Cache Level = Cache::First;
   bool MayBeStreamed = false;
 };
 
@@ -26,7 +30,7 @@ llvm::SmallVector<Line> linesOf(const Run& R, Line First);
 bool isSequential(const Run& R, const llvm::Loop& L, llvm::ScalarEvolution& Evolution);
 
 /// The lines to fetch in each iteration of `L`, if it touches `Runs`. This may add arithmetic on addresses.
-llvm::SmallVector<Line> linesAhead(llvm::ArrayRef<Run> Runs, const llvm::Loop& L,
+llvm::SmallVector<Line> linesAhead(llvm::ArrayRef<Run> Runs, Cache Level, const llvm::Loop& L,
                                    llvm::ScalarEvolution& Evolution);
 
 /// For the short loads among `Instructions`, such as of a block's scale, the same places in the next pass

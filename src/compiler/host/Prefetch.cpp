@@ -4,6 +4,7 @@
 // this one's, so prefetches for those are spread evenly through the loop.
 #include "compiler/host/Prefetch.h"
 
+#include "compiler/host/Habits.h"
 #include "compiler/host/ItemState.h"
 #include "compiler/host/Leads.h"
 #include "compiler/host/Relay.h"
@@ -88,9 +89,12 @@ std::size_t workOf(const Path& P, const Loop& L, const DominatorTree& Dominators
   return Work;
 }
 
-/// These processors run a loop that only waits for memory more slowly with prefetches. Others gain.
-bool prefersOwnPrefetcher(const Function& F) {
-  return is_contained({"znver1", "znver2", "znver3"}, F.getFnAttribute("target-cpu").getValueAsString());
+/// A stage that loads a tile keeps the caches busy enough, so the next tile is fetched in those that follow.
+ArrayRef<Instruction*> stagesAfter(ArrayRef<Run> Rows, ArrayRef<Instruction*> Places) {
+  const ArrayRef<Instruction*> Rest =
+      Places.drop_until([&](const Instruction* I) { return I == Rows.back().Accesses.back(); })
+          .drop_until(isBarrier);
+  return Rest.size() > Places.size() / 2 ? Rest.drop_front() : Places;
 }
 
 /// A tile's successor could be anywhere, but its own lines are known well before they are written.
@@ -123,13 +127,16 @@ void fetchAlong(const Path& P, const Loop& L, const DominatorTree& Dominators, S
   if (areRowsOfTile(Outputs, L, Evolution))
     fetchOwnLines(Outputs, Places, Dominators);
   else if (Work >= LeastWorkPerLine * Lines)
-    spread(Rolled.empty() ? Places : Rolled, linesAhead(Outputs, L, Evolution), Dominators);
+    spread(Rolled.empty() ? Places : Rolled, linesAhead(Outputs, Cache::First, L, Evolution), Dominators);
 
-  const bool OnlyWaits = Work < LeastWorkPerLine * countLines(Runs) && Runs.size() < ManyRuns;
-  if (OnlyWaits && prefersOwnPrefetcher(*P.front()->getFunction())) return;
-  if (areRowsOfTile(Runs, L, Evolution) && Rolled.empty()) return spreadInRelays(Places, Runs, Dominators);
+  const Habits Processor = Habits::of(*P.front()->getFunction());
+  const bool AreMany = Runs.size() >= ManyRuns;
+  if (!AreMany && Work < LeastWorkPerLine * countLines(Runs) && !Processor.FetchesLightLoops) return;
+  const Cache Level = AreMany && Processor.UsesSecondCache ? Cache::Second : Cache::First;
+  const bool IsTile = areRowsOfTile(Runs, L, Evolution) && Rolled.empty();
+  if (IsTile && Processor.RelaysTiles) return spreadInRelays(Places, Runs, Level, Dominators);
   const SmallVector<Line> Short = shortLinesAhead(P, L, Evolution);
-  spread(Places, linesAhead(Runs, L, Evolution), Dominators);
+  spread(IsTile ? stagesAfter(Runs, Places) : Places, linesAhead(Runs, Level, L, Evolution), Dominators);
   for_each(Short, fetchAtOnce);
 }
 

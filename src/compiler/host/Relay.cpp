@@ -34,7 +34,7 @@ bool areRowsOfTile(ArrayRef<Run> Runs, const Loop& L, ScalarEvolution& Evolution
          });
 }
 
-SmallVector<Line> relayedLines(ArrayRef<Run> Runs, Instruction& Position) {
+SmallVector<Line> relayedLines(ArrayRef<Run> Runs, Cache Level, Instruction& Position) {
   Function& F = *Position.getFunction();
   IRBuilder<> Builder(&Position);
   AllocaInst* const Countdown = makeSlot(F, Builder.getInt32(0));
@@ -54,7 +54,7 @@ SmallVector<Line> relayedLines(ArrayRef<Run> Runs, Instruction& Position) {
   }
   SmallVector<Line> Lines;
   for (std::int64_t Offset = 0; Offset < Length; Offset += LineBytes) {
-    for (Value* Row : Rows) Lines.push_back({Row, Offset});
+    for (Value* Row : Rows) Lines.push_back({Row, Offset, Level});
   }
   return Lines;
 }

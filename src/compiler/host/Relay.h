@@ -8,6 +8,6 @@ namespace lanewise {
 bool areRowsOfTile(llvm::ArrayRef<Run> Runs, const llvm::Loop& L, llvm::ScalarEvolution& Evolution);
 
 /// The lines to fetch after `Position`, where all the runs' addresses are known.
-llvm::SmallVector<Line> relayedLines(llvm::ArrayRef<Run> Runs, llvm::Instruction& Position);
+llvm::SmallVector<Line> relayedLines(llvm::ArrayRef<Run> Runs, Cache Level, llvm::Instruction& Position);
 
 } // namespace lanewise

@@ -53,10 +53,10 @@ void prefetch(const Line& Wanted, Instruction& Position, std::int64_t Stride = 0
   if (const auto Rolled = RolledLoop::in(*Position.getParent()))
     Address = Builder.CreatePtrAdd(Address, Builder.CreateMul(Rolled->Counter, Builder.getInt64(Stride)));
   Address = Builder.CreateConstGEP1_64(Builder.getInt8Ty(), Address, Wanted.Offset);
-  // For reading, into every level, as data. To prefetch for writing would take lines from other threads.
-  CallInst* const Call =
-      Builder.CreateIntrinsic(Intrinsic::prefetch, {Address->getType()},
-                              {Address, Builder.getInt32(0), Builder.getInt32(3), Builder.getInt32(1)});
+  // For reading, as data. To prefetch for writing would take lines from other threads.
+  Value* const Level = Builder.getInt32(static_cast<unsigned>(Wanted.Level));
+  CallInst* const Call = Builder.CreateIntrinsic(Intrinsic::prefetch, {Address->getType()},
+                                                 {Address, Builder.getInt32(0), Level, Builder.getInt32(1)});
   if (Wanted.MayBeStreamed) Call->setMetadata(OutputMark, MDNode::get(Call->getContext(), {}));
 }
 
@@ -129,7 +129,8 @@ void spread(ArrayRef<Instruction*> Places, ArrayRef<Line> Lines, const Dominator
 
 /// All of a group runs up to one barrier before any of it goes on, so each stage has a relay of its own, with
 /// its share of the rows.
-void spreadInRelays(ArrayRef<Instruction*> Places, ArrayRef<Run> Rows, const DominatorTree& Dominators) {
+void spreadInRelays(ArrayRef<Instruction*> Places, ArrayRef<Run> Rows, Cache Level,
+                    const DominatorTree& Dominators) {
   while (!Rows.empty() && !Places.empty()) {
     const ArrayRef<Instruction*> Stage = Places.take_front(find_if(Places, isBarrier) - Places.begin() + 1);
     const ArrayRef<Run> Share = Rows.take_front(divideNearest(Rows.size() * timeOf(Stage), timeOf(Places)));
@@ -138,7 +139,7 @@ void spreadInRelays(ArrayRef<Instruction*> Places, ArrayRef<Run> Rows, const Dom
       return all_of(Share, [&](const Run& R) { return hoist(R.Base, *I, Dominators); });
     });
     if (Share.empty() || Rest.empty()) continue;
-    spread(Rest, relayedLines(Share, *Rest.front()), Dominators);
+    spread(Rest, relayedLines(Share, Level, *Rest.front()), Dominators);
     Rows = Rows.drop_front(Share.size());
   }
 }

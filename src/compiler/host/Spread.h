@@ -14,7 +14,7 @@ unsigned tripsOf(llvm::BasicBlock& Block);
 void spread(llvm::ArrayRef<llvm::Instruction*> Places, llvm::ArrayRef<Line> Lines,
             const llvm::DominatorTree& Dominators);
 
-void spreadInRelays(llvm::ArrayRef<llvm::Instruction*> Places, llvm::ArrayRef<Run> Rows,
+void spreadInRelays(llvm::ArrayRef<llvm::Instruction*> Places, llvm::ArrayRef<Run> Rows, Cache Level,
                     const llvm::DominatorTree& Dominators);
 
 /// Right after its base, which must be an instruction, and so outside any rolled loop.
