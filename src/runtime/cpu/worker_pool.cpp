@@ -116,7 +116,7 @@ bool worker_pool::take_part(lock& held, job& work) {
 
 /// Claims shrink as the work runs out: long ones cost little, and short ones at the end even out the load.
 void worker_pool::claim_and_run(job& work, executor& place) const {
-  const std::size_t shortest = limit_ == 1 ? work.units_ : (work.units_ / (std::size_t{32} * limit_)) + 1;
+  const std::size_t shortest = limit_ == 1 ? work.units_ : (work.units_ / (std::size_t{128} * limit_)) + 1;
   std::size_t first = work.next_unit_.load(std::memory_order_relaxed);
   while (first < work.units_) {
     const std::size_t left = work.units_ - first;
