@@ -165,16 +165,19 @@ private:
   /// A value that left its block would be spilled to a second slot. Every write to the home dominates
   /// `Result`, so the home still holds it wherever it is used. Returns whether any use was elsewhere.
   static bool reloadWhereUsed(LoadInst& Result) {
-    bool Found = false;
+    SmallDenseMap<BasicBlock*, Instruction*> Again;
     for (Use& U : make_early_inc_range(Result.uses())) {
       auto* const User = cast<Instruction>(U.getUser());
       if (isa<PHINode>(User) || User->getParent() == Result.getParent()) continue;
-      Instruction* const Again = Result.clone();
-      Again->insertBefore(User->getIterator());
-      U.set(Again);
-      Found = true;
+      // One for each block, so that later passes see that its uses are of the same value.
+      Instruction*& Reload = Again[User->getParent()];
+      if (!Reload)
+        (Reload = Result.clone())->insertBefore(User->getIterator());
+      else if (User->comesBefore(Reload))
+        Reload->moveBefore(User->getIterator());
+      U.set(Reload);
     }
-    return Found;
+    return !Again.empty();
   }
 
   /// If each iteration starts from where the last one ended, stores only before the loop and loads only

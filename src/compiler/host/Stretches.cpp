@@ -19,8 +19,8 @@ constexpr unsigned LeastInstructions = 300;
 constexpr unsigned LeastWorkPerCopy = 16;
 constexpr unsigned LeastPieces = 4;
 constexpr unsigned MostAbreast = 4;
-/// Operations for each operand.
-constexpr unsigned LongChain = 12;
+/// Operations that each wait for the one before.
+constexpr unsigned LongChain = 14;
 
 /// The size of the widest element that it touches.
 unsigned widthOf(const Instruction& I) {
@@ -109,6 +109,18 @@ unsigned pressureOf(const Stretch& S) {
   return Most;
 }
 
+unsigned longestChainOf(const Stretch& S) {
+  DenseMap<const Value*, unsigned> Lengths;
+  unsigned Longest = 0;
+  for (const Instruction* I : S.Members) {
+    unsigned Before = 0;
+    for (const Value* Operand : I->operands()) Before = std::max(Before, Lengths.lookup(Operand));
+    Lengths[I] = Before + (isa<BitCastInst, CmpInst>(I) ? 0 : 1);
+    Longest = std::max(Longest, Lengths[I]);
+  }
+  return Longest;
+}
+
 /// Fills in the rest of the stretch, and returns whether it is worth a loop.
 bool complete(Stretch& S, Registers Target, Reloads& Memory) {
   if (S.Members.size() < LeastWorkPerCopy) return false;
@@ -127,13 +139,11 @@ bool complete(Stretch& S, Registers Target, Reloads& Memory) {
   if (S.Length % S.Lanes != 0 || Pieces < LeastPieces || IsMostlyNarrow || Work * Pieces < LeastInstructions)
     return false;
 
-  SmallPtrSet<const Value*, 16> Operands;
   SmallPtrSet<const Value*, 16> Copied;
   for (Instruction* I : S.Members) {
     if (S.isResult(*I) && !S.Stored.contains(I)) Copied.insert(I);
     for (Value* Operand : I->operands()) {
       if (!isOperand(S, Operand)) continue;
-      Operands.insert(Operand);
       if (auto Found = windowFor(Operand, S, Memory))
         S.Windows.try_emplace(Operand, std::move(*Found));
       else
@@ -142,7 +152,7 @@ bool complete(Stretch& S, Registers Target, Reloads& Memory) {
   }
   if (any_of(Copied, [](const Value* V) { return V->getType()->isIntOrIntVectorTy(1); })) return false;
   // The processor overlaps short chains by itself. Of the values alive at once, one can wait on the stack.
-  if (Work >= LongChain * Operands.size()) {
+  if (longestChainOf(S) >= LongChain) {
     const unsigned Room = std::min(MostAbreast, Target.Count / std::max(pressureOf(S) - 1, 1U));
     while (2 * S.Abreast <= Room && Pieces % (2 * S.Abreast) == 0 && 2 * S.Abreast < Pieces) S.Abreast *= 2;
   }
