@@ -17,6 +17,8 @@ namespace {
 constexpr std::int64_t ShortestRun = 256;
 /// How far ahead all of a loop's sequential runs reach together, to outlast the memory's latency.
 constexpr std::size_t LeadBytes = 8192;
+/// How far ahead a line moves up from the second cache to the first.
+constexpr std::int64_t NearLeadBytes = 1024;
 /// What is fetched for the next work-item must stay in the second cache until then.
 constexpr std::size_t MostItemBytes = 65536;
 
@@ -197,17 +199,25 @@ bool isSequential(const Run& R, const Loop& L, ScalarEvolution& Evolution) {
 }
 
 SmallVector<Line> linesAhead(ArrayRef<Run> Runs, Cache Level, const Loop& L, ScalarEvolution& Evolution) {
-  const std::int64_t Usual = alignDown(LeadBytes / std::max<std::size_t>(Runs.size(), 2), LineBytes);
+  // The second cache has room for longer leads.
+  const unsigned Reach = Level == Cache::Second ? 2 : 1;
+  const std::int64_t Usual = alignDown(Reach * LeadBytes / std::max<std::size_t>(Runs.size(), 2), LineBytes);
   SmallVector<Line> Lines;
   for (const Run& R : Runs) {
-    // The second cache has room for a longer lead.
-    Line First{R.Base, R.End + (Level == Cache::Second ? R.length() : 0), Level};
+    Line First{R.Base, R.First + (Reach * R.length()), Level};
     if (isSequential(R, L, Evolution)) {
       Value* const Lead = leadOf(R, std::max(Usual, R.length()), Runs.size(), L, Evolution);
       First = {ledBy(Lead, R.Base), R.First, Level};
     }
     append_range(Lines, linesOf(R, First));
   }
+  return Lines;
+}
+
+SmallVector<Line> linesJustAhead(ArrayRef<Run> Runs) {
+  SmallVector<Line> Lines;
+  for (const Run& R : Runs)
+    append_range(Lines, linesOf(R, {R.Base, R.First + std::max(R.length(), NearLeadBytes)}));
   return Lines;
 }
 

@@ -33,6 +33,9 @@ bool isSequential(const Run& R, const llvm::Loop& L, llvm::ScalarEvolution& Evol
 llvm::SmallVector<Line> linesAhead(llvm::ArrayRef<Run> Runs, Cache Level, const llvm::Loop& L,
                                    llvm::ScalarEvolution& Evolution);
 
+/// The lines that should by now be in the second cache, and are soon wanted in the first.
+llvm::SmallVector<Line> linesJustAhead(llvm::ArrayRef<Run> Runs);
+
 /// For the short loads among `Instructions`, such as of a block's scale, the same places in the next pass
 /// over `L`. They move on too slowly for the processor's own prefetcher to notice.
 llvm::SmallVector<Line> shortLinesAhead(llvm::ArrayRef<llvm::Instruction*> Instructions, const llvm::Loop& L,

@@ -98,9 +98,10 @@ ArrayRef<Instruction*> stagesAfter(ArrayRef<Run> Rows, ArrayRef<Instruction*> Pl
 }
 
 /// A tile's successor could be anywhere, but its own lines are known well before they are written.
-void fetchOwnLines(ArrayRef<Run> Rows, ArrayRef<Instruction*> Places, const DominatorTree& Dominators) {
+void fetchOwnLines(ArrayRef<Run> Rows, Cache Level, ArrayRef<Instruction*> Places,
+                   const DominatorTree& Dominators) {
   SmallVector<Line> Lines;
-  for (const Run& R : Rows) append_range(Lines, linesOf(R, {R.Base, R.First}));
+  for (const Run& R : Rows) append_range(Lines, linesOf(R, {R.Base, R.First, Level}));
   const BasicBlock* const FirstArm = Rows.front().Accesses.front()->getParent();
   const auto* const Branch = find(Places, FirstArm->getSinglePredecessor()->getTerminator());
   spread(Places.take_front(Branch - Places.begin() + 1), Lines, Dominators);
@@ -122,21 +123,26 @@ void fetchAlong(const Path& P, const Loop& L, const DominatorTree& Dominators, S
   const SmallVector<Instruction*> Rolled(
       make_filter_range(Places, [](Instruction* I) { return RolledLoop::in(*I->getParent()).has_value(); }));
 
+  const Habits Processor = Habits::of(*P.front()->getFunction());
+  const bool AreMany = Runs.size() >= ManyRuns;
+  // Requests for the second cache get lost while streamed stores, or requests for the first, fill the queue.
+  const Cache Level =
+      Processor.UsesSecondCache && (AreMany || Outputs.empty()) ? Cache::Second : Cache::First;
+
   // Stores fetch their own lines well enough while they come steadily and in order. A prefetch for them needs
   // a branch, across which a rolled loop keeps the fewest values.
   if (areRowsOfTile(Outputs, L, Evolution))
-    fetchOwnLines(Outputs, Places, Dominators);
+    fetchOwnLines(Outputs, Level, Places, Dominators);
   else if (Work >= LeastWorkPerLine * Lines)
-    spread(Rolled.empty() ? Places : Rolled, linesAhead(Outputs, Cache::First, L, Evolution), Dominators);
+    spread(Rolled.empty() ? Places : Rolled, linesAhead(Outputs, Level, L, Evolution), Dominators);
 
-  const Habits Processor = Habits::of(*P.front()->getFunction());
-  const bool AreMany = Runs.size() >= ManyRuns;
-  if (!AreMany && Work < LeastWorkPerLine * countLines(Runs) && !Processor.FetchesLightLoops) return;
-  const Cache Level = AreMany && Processor.UsesSecondCache ? Cache::Second : Cache::First;
+  const bool OnlyWaits = !AreMany && Work < LeastWorkPerLine * countLines(Runs);
+  if (OnlyWaits && !Processor.FetchesLightLoops) return;
   const bool IsTile = areRowsOfTile(Runs, L, Evolution) && Rolled.empty();
   if (IsTile && Processor.RelaysTiles) return spreadInRelays(Places, Runs, Level, Dominators);
   const SmallVector<Line> Short = shortLinesAhead(P, L, Evolution);
   spread(IsTile ? stagesAfter(Runs, Places) : Places, linesAhead(Runs, Level, L, Evolution), Dominators);
+  if (Level == Cache::Second && !AreMany && !OnlyWaits) spread(Places, linesJustAhead(Runs), Dominators);
   for_each(Short, fetchAtOnce);
 }
 

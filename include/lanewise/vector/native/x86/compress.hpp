@@ -6,7 +6,10 @@
 namespace lanewise::vector::native::x86 {
 
 /// The next call nearly always carries on from this one.
-LANEWISE_INLINE void prefetch_output(const char* first) { __builtin_prefetch(first + 1024); }
+LANEWISE_INLINE void prefetch_output(const char* first) {
+  __builtin_prefetch(first + 4096, /*write=*/0, /*second cache=*/2);
+  __builtin_prefetch(first + 1024);
+}
 
 #if defined(__AVX512F__)
 
