@@ -30,6 +30,7 @@ add_library(lanewise_plugin MODULE
   host/Replicas.cpp
   host/Roll.cpp
   host/Runs.cpp
+  host/Scans.cpp
   host/SecondCopy.cpp
   host/Shuffles.cpp
   host/Spaces.cpp
@@ -38,6 +39,7 @@ add_library(lanewise_plugin MODULE
   host/Steps.cpp
   host/Stream.cpp
   host/Stretches.cpp
+  host/Transpose.cpp
   host/Turns.cpp
   host/Unroll.cpp
   host/VectorMath.cpp

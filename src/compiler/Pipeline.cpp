@@ -13,10 +13,12 @@
 #include "compiler/host/Prefetch.h"
 #include "compiler/host/Replicas.h"
 #include "compiler/host/Roll.h"
+#include "compiler/host/Scans.h"
 #include "compiler/host/Spaces.h"
 #include "compiler/host/SplitVectors.h"
 #include "compiler/host/Steps.h"
 #include "compiler/host/Stream.h"
+#include "compiler/host/Transpose.h"
 #include "compiler/host/Turns.h"
 #include "compiler/host/Unroll.h"
 #include "compiler/host/VectorMath.h"
@@ -268,6 +270,7 @@ void registerCpuTuning(PassBuilder& Builder) {
       [](ModulePassManager& Passes, OptimizationLevel Level, ThinOrFullLTOPhase) {
         if (!tunesForCpu(Level)) return;
         Passes.addPass(createModuleToFunctionPassAdaptor(HomeVectorsPass()));
+        Passes.addPass(createModuleToFunctionPassAdaptor(TransposeRowsPass()));
         Passes.addPass(OutlineConversionsPass());
         FunctionPassManager Last;
         Last.addPass(SeparateSpacesPass());
@@ -277,6 +280,7 @@ void registerCpuTuning(PassBuilder& Builder) {
         Last.addPass(DropNanTestsPass());
         Last.addPass(CollectFlagsPass());
         Last.addPass(NarrowReplicasPass());
+        Last.addPass(ChainScansPass());
         Last.addPass(RollStretchesPass());
         Last.addPass(SplitVectorsPass());
         // Before prefetching, which must leave streamed lines alone.

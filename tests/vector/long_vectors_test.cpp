@@ -93,6 +93,69 @@ TEST(LongVectors, ColumnsBecomeRows) {
   });
 }
 
+/// As a kernel transposes halves, and with a write that the rows must not see.
+template <int Rows, int Words> void check_transposed_pairs() {
+  check([](auto p, word* a, word* b, int count) {
+    constexpr int size = Rows * Words;
+    lanes<word, size> rows;
+#pragma clang loop unroll(full)
+    for (int row = 0; row < Rows; ++row)
+      p.template write<line<Words>>(rows.lane + (row * Words),
+                                    p.template read<line<Words>>(a + (row * (9 + count))));
+    b[count] = 5;
+    const auto pairs = p.template read<region<Words, 1, Rows, Words>>(rows.lane);
+    p.template write<line<size>>(a + (4 * length), pairs);
+    lanes<std::uint16_t, 2 * size> halves;
+#pragma clang loop unroll(full)
+    for (int first = 0; first < size; first += Rows) {
+      p.template write<line<2 * Rows>>(
+          halves.lane + (2 * first),
+          p.template read<region<2, 1, Rows, 2>, std::uint16_t>(pairs.lane + first));
+    }
+    p.template write<line<2 * size>>(b, halves);
+  });
+}
+
+TEST(LongVectors, LoadedRowsAreTransposed) {
+  check_transposed_pairs<16, 8>();
+  check_transposed_pairs<8, 4>();
+  check_transposed_pairs<32, 4>();
+}
+
+/// Adds the vector to itself, moved up by each distance from `first` to `last` with `fill` before it.
+template <typename T, int N, typename Primitives>
+LANEWISE_INLINE lanes<T, N> scanned(Primitives p, const void* from, int first, int last, T fill = 0) {
+  lanes<T, 2 * N> window = broadcast<2 * N>(fill);
+  lanes<T, N> sums = p.template read<line<N>, T>(from);
+#pragma clang loop unroll(full)
+  for (int distance = first; distance <= last; distance *= 2) {
+    p.template write<line<N>>(window.lane + N, sums);
+    sums = p.combine(sums, p.template read<line<N>, T>(window.lane + N - distance));
+  }
+  return sums;
+}
+
+TEST(LongVectors, AScanCarriesItsTotalRoundALoop) {
+  check([](auto p, word* a, word* b, int count) {
+    word carry = *b;
+    for (std::ptrdiff_t i = 0; i < count; ++i) {
+      const auto sums = p.combine(scanned<word, 128>(p, a + (128 * i), 1, 64), broadcast<128>(carry));
+      carry = sums.lane[127];
+      p.template write<line<128>>(b + (128 * i), sums);
+    }
+    *a = carry;
+    p.template write<line<256>>(b, scanned<std::uint16_t, 256>(p, a, 1, 128));
+  });
+}
+
+TEST(LongVectors, StepsThatMakeNoScanAreKept) {
+  check([](auto p, word* a, word* b, int /*count*/) {
+    p.template write<line<64>>(b, scanned<word, 64>(p, a, 1, 16));
+    p.template write<line<64>>(b + 64, scanned<word, 64>(p, a, 32, 32));
+    p.template write<line<64>>(b + 128, scanned<word, 64>(p, a, 1, 32, /*fill=*/1));
+  });
+}
+
 TEST(LongVectors, LanesMoveBetweenPieces) {
   check([](auto p, word* a, word* b, int count) {
     block x = p.combine(p.read(a), p.read(b));

@@ -96,31 +96,9 @@ LANEWISE_INLINE vector::lanes<T, Width * Height> transpose(const vector::lanes<T
   return vector::read_region<T, vector::region<Width, 1, Height, Width>>(rows.lane);
 }
 
-template <int Width, typename T, int N>
-__attribute__((noinline)) void copy_tile_columns(char* base, std::uint32_t width, std::uint32_t height,
-                                                 std::uint32_t pitch, int x, int y,
-                                                 vector::lanes<T, N>& __restrict to) {
-  // Few shuffles cross from one 16 bytes of a register to the next, and loads can do that part.
-  constexpr int strip = Width * sizeof(T) % 16 == 0 ? 16 / sizeof(T) : Width;
-  constexpr int rows = N / Width;
-  for (int left = 0; left < Width; left += strip) {
-    vector::place(
-        to, left * rows,
-        transpose<T, strip, rows>(load_tile<T, strip, rows>({base, width, height, pitch, x + left, y})));
-  }
-}
-
-/// The elements column by column. That is hundreds of instructions on a CPU, so a kernel has one copy of
-/// them.
+/// The elements column by column.
 template <typename T, int Width, int Height>
 LANEWISE_INLINE vector::lanes<T, Width * Height> load_tile_columns(const tile& from) {
-  if constexpr (Width > 1 && !check::enabled) {
-    if (!LANEWISE_ON_GPU) {
-      vector::lanes<T, Width * Height> result;
-      copy_tile_columns<Width>(from.base, from.width, from.height, from.pitch, from.x, from.y, result);
-      return vector::slice<Width * Height>(result, 0);
-    }
-  }
   return transpose<T, Width, Height>(load_tile<T, Width, Height>(from));
 }
 

@@ -33,7 +33,8 @@ public:
   /// Returns whether it could be done by a call in the store's place.
   bool collect(AAResults& Aliases) {
     Inputs.insert(Store->getPointerOperand());
-    if (!add(Store->getValueOperand()) || Inputs.size() > MostInputs || none_of(Steps, IsaPred<CastInst>))
+    if (!add(Store->getValueOperand()) || Inputs.size() > MostInputs ||
+        none_of(Steps, IsaPred<CastInst, FreezeInst>))
       return false;
     Steps.insert(Store);
     const Instruction* Earliest = Store;
@@ -120,7 +121,8 @@ private:
         Inputs.insert(V);
         return true;
       }
-    } else if (!IsNear || !(isa<ShuffleVectorInst, CastInst>(I) || (isa<LoadInst>(I) && !I->isVolatile()))) {
+    } else if (!IsNear ||
+               !(isa<ShuffleVectorInst, CastInst, FreezeInst>(I) || (isa<LoadInst>(I) && !I->isVolatile()))) {
       return false;
     }
     return Depth + Steps.size() < MostSteps &&

@@ -31,6 +31,7 @@ namespace {
 constexpr unsigned ShortestStretch = 16;
 /// Bounds the recursion from a piece to its operands.
 constexpr unsigned MostOwed = 512;
+constexpr StringLiteral PieceMark = "lanewise.piece";
 
 /// A split value. Its last piece may be short, and those not made yet are null.
 struct Pieces {
@@ -119,7 +120,8 @@ private:
     if (auto* Store = dyn_cast<StoreInst>(&I); Store && Store->isSimple() && isLong(Store->getAccessType()))
       return delayStore(*Store);
     unsigned Lanes = lanesFor(I);
-    if (Lanes == 0 && isa<ShuffleVectorInst>(I) && any_of(I.operands(), IsSplit))
+    if (Lanes == 0 &&
+        (I.hasMetadata(PieceMark) || (isa<ShuffleVectorInst>(I) && any_of(I.operands(), IsSplit))))
       Lanes = lengthOf(I.getType());
     if (const auto* Load = dyn_cast<LoadInst>(&I);
         Lanes == 0 && Load && Load->isSimple() && lanesFor(I.getType()) != UINT_MAX)
@@ -404,6 +406,18 @@ private:
   SmallVector<WeakTrackingVH> Created;
 };
 
+/// Taking a lane makes its piece and all that leads to it. If nothing in the block wants it, that can wait
+/// until the pieces have been made in order.
+void postponeExtracts(BasicBlock& Block) {
+  for (Instruction* I :
+       to_vector(make_filter_range(make_pointer_range(Block), IsaPred<ExtractElementInst>))) {
+    const auto IsLater = [&](const User* U) {
+      return isa<PHINode>(U) || cast<Instruction>(U)->getParent() != &Block;
+    };
+    if (all_of(I->users(), IsLater)) I->moveBefore(Block.getTerminator()->getIterator());
+  }
+}
+
 /// Otherwise half of the accesses to spilled vectors may straddle two cache lines.
 void alignStack(Function& F, Align Register) {
   if (F.getFnStackAlign().valueOrOne() < Register)
@@ -418,6 +432,8 @@ void alignStack(Function& F, Align Register) {
 
 } // namespace
 
+void markAsPiece(Instruction& I) { I.setMetadata(PieceMark, MDNode::get(I.getContext(), {})); }
+
 PreservedAnalyses SplitVectorsPass::run(Function& F, FunctionAnalysisManager& Analyses) {
   const unsigned RegisterBits = registerBits(F, Analyses);
   if (RegisterBits < 128) return PreservedAnalyses::all();
@@ -429,6 +445,7 @@ PreservedAnalyses SplitVectorsPass::run(Function& F, FunctionAnalysisManager& An
   if (removeUnreachableBlocks(F)) Analyses.invalidate(F, PreservedAnalyses::none());
   F.addFnAttr(HasLongVectors);
   alignStack(F, Align(RegisterBits / 8));
+  for_each(F, postponeExtracts);
   const DisjointAccesses Disjoint = testForOverlaps(F, 4 * RegisterBits, Analyses);
   Splitter(RegisterBits, Analyses.getResult<AAManager>(F), Disjoint).run(F);
   return PreservedAnalyses::none();

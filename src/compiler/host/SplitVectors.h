@@ -13,4 +13,7 @@ struct SplitVectorsPass : llvm::PassInfoMixin<SplitVectorsPass> {
   static llvm::PreservedAnalyses run(llvm::Function& F, llvm::FunctionAnalysisManager& Analyses);
 };
 
+/// Lets an operation on a single register wait until it is asked for, as the pieces of a long one do.
+void markAsPiece(llvm::Instruction& I);
+
 } // namespace lanewise
