@@ -27,6 +27,9 @@
 #define SYCL_EXTERNAL LANEWISE_ANNOTATE("lanewise.external")
 #endif
 
+/// Opens a block that adds no namespace, as `sycl` has no versioned one here.
+#define __SYCL_INLINE_VER_NAMESPACE(version) extern "C++"
+
 // Programs written against DPC++ sometimes spell out its versioned namespace.
 namespace sycl {
 inline namespace _V1 {

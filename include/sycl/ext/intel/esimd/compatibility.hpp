@@ -16,9 +16,6 @@
 #define __ESIMD_EDNS sycl::ext::intel::experimental::esimd::detail
 #define __ESIMD_XMX_NS sycl::ext::intel::esimd::xmx
 
-/// Opens a block that adds no namespace, as `sycl` has no versioned one here.
-#define __SYCL_INLINE_VER_NAMESPACE(version) extern "C++"
-
 LANEWISE_INLINE void __esimd_barrier() { lanewise_barrier(); }
 
 LANEWISE_INLINE void __esimd_nbarrier_init(std::uint8_t count) { lanewise_named_barrier_init(count); }
