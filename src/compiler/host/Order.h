@@ -9,7 +9,8 @@ namespace lanewise {
 /// Asks that what comes before `Position` be scheduled apart from what follows.
 void keepOrderAt(llvm::Instruction& Position);
 
-/// Ends a block at each such place. It runs last, so that the other passes see whole blocks.
+/// Ends a block at each such place, and stores lines a register at a time. It runs last, so that the other
+/// passes see whole blocks and lines.
 struct KeepOrderPass : llvm::PassInfoMixin<KeepOrderPass> {
   static llvm::PreservedAnalyses run(llvm::Function& F, llvm::FunctionAnalysisManager& Analyses);
 };
