@@ -13,7 +13,8 @@ struct baseline {
   std::function<void()> run;
   /// Its stores bypass the cache.
   bool streams = false;
-  bool prefetches = false;
+  /// The cache that it prefetches into, or 0.
+  int prefetch_level = 0;
   /// Its threads claim work as they go, which pays when some run more slowly than others.
   bool is_guided = false;
 };

@@ -11,14 +11,23 @@ namespace lanewise::bench::avx2 {
 using operands::half_bits;
 
 /// How a baseline treats memory. Which way is fastest depends on the machine, so each that may be is timed.
-enum form : std::uint8_t { plain = 0, streaming = 1, prefetching = 2, streaming_and_prefetching = 3 };
+enum form : std::uint8_t {
+  plain = 0,
+  streaming = 1,
+  prefetching = 2,
+  streaming_and_prefetching = 3,
+  /// Only as far as the second cache.
+  prefetching_far = 4,
+  streaming_and_prefetching_far = 5
+};
 
 constexpr bool streams(form how) { return (how & streaming) != 0; }
-constexpr bool prefetches(form how) { return (how & prefetching) != 0; }
+/// The cache that it prefetches into, or 0.
+constexpr int prefetch_level(form how) { return how / 2; }
 
 template <typename Operands>
 baseline by_hand(void (*solve)(Operands), const Operands& p, const char* name = "AVX2", form how = plain) {
-  return {name, [=] { solve(p); }, streams(how), prefetches(how)};
+  return {name, [=] { solve(p); }, streams(how), prefetch_level(how)};
 }
 
 /// `solver` takes a form as a constant, and gives the function.
@@ -29,7 +38,13 @@ baselines in_forms(Solver solver, const Operands& p, const char* name = "AVX2") 
 
 template <typename Solver, typename Operands>
 baselines in_every_form(Solver solver, const Operands& p, const char* name = "AVX2") {
-  return in_forms<plain, streaming, prefetching, streaming_and_prefetching>(solver, p, name);
+  return in_forms<plain, streaming, prefetching, streaming_and_prefetching, prefetching_far,
+                  streaming_and_prefetching_far>(solver, p, name);
+}
+
+template <typename Solver, typename Operands>
+baselines in_cached_forms(Solver solver, const Operands& p, const char* name = "AVX2") {
+  return in_forms<plain, prefetching, prefetching_far>(solver, p, name);
 }
 
 inline baselines operator+(baselines first, const baselines& more) {
@@ -42,14 +57,15 @@ template <form Form> void store(void* to, __m256 values) {
                 : _mm256_store_ps(static_cast<float*>(to), values);
 }
 
-inline constexpr std::ptrdiff_t usual_lead = 2048;
+constexpr std::ptrdiff_t usual_lead(form how) { return std::ptrdiff_t{2048} * prefetch_level(how); }
 
 /// Asks for the line that is `lead` bytes past `from`.
-template <form Form> void prefetch(const void* from, std::ptrdiff_t lead = usual_lead) {
-  if (prefetches(Form)) __builtin_prefetch(static_cast<const char*>(from) + lead);
+template <form Form> void prefetch(const void* from, std::ptrdiff_t lead = usual_lead(Form)) {
+  if constexpr (prefetch_level(Form) != 0)
+    __builtin_prefetch(static_cast<const char*>(from) + lead, 0, 4 - prefetch_level(Form));
 }
 
-template <form Form> void prefetch_output(const void* from, std::ptrdiff_t lead = usual_lead) {
+template <form Form> void prefetch_output(const void* from, std::ptrdiff_t lead = usual_lead(Form)) {
   if (!streams(Form)) prefetch<Form>(from, lead);
 }
 

@@ -147,9 +147,10 @@ baselines baselines_for(const operands::stencil& p) {
   return in_every_form([](auto how) { return stencil<how>; }, p);
 }
 baselines baselines_for(const operands::transpose& p) {
-  return in_forms<streaming, streaming_and_prefetching>([](auto how) { return transpose<16, how>; }, p) +
-         in_forms<plain, prefetching>([](auto how) { return transpose<32, how>; }, p) +
-         in_forms<plain, prefetching>([](auto how) { return transpose<64, how>; }, p);
+  return in_forms<streaming, streaming_and_prefetching, streaming_and_prefetching_far>(
+             [](auto how) { return transpose<16, how>; }, p) +
+         in_cached_forms([](auto how) { return transpose<32, how>; }, p) +
+         in_cached_forms([](auto how) { return transpose<64, how>; }, p);
 }
 
 baselines baselines_for(const operands::gemm& p) {

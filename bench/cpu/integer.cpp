@@ -49,7 +49,7 @@ template <form Form> void int4_gemv(operands::int4_gemv p) {
 
 /// With several tables, fewer increments wait for the one before.
 template <int Tables, form Form> void histogram(operands::histogram p) {
-  constexpr std::size_t step = prefetches(Form) ? 64 : 8;
+  constexpr std::size_t step = prefetch_level(Form) != 0 ? 64 : 8;
   std::fill_n(p.bins, 256, 0);
 #pragma omp parallel firstprivate(p)
   {
@@ -262,9 +262,9 @@ void dot_products_by_vnni(operands::dot_products p) {
 } // namespace
 
 baselines baselines_for(const operands::int4_gemv& p) {
-  baselines all = in_forms<plain, prefetching>([](auto how) { return int4_gemv<how>; }, p);
+  baselines all = in_cached_forms([](auto how) { return int4_gemv<how>; }, p);
 #ifdef LANEWISE_BENCH_AVX512
-  all = all + in_forms<plain, prefetching>([](auto how) { return int4_gemv_by_table<how>; }, p, "AVX-512");
+  all = all + in_cached_forms([](auto how) { return int4_gemv_by_table<how>; }, p, "AVX-512");
 #endif
   return all;
 }
@@ -280,7 +280,7 @@ baselines baselines_for(const operands::prefix_sum& p) {
 }
 
 baselines baselines_for(const operands::compaction& p) {
-  return in_forms<plain, prefetching>([](auto how) { return compaction<1 << 15, how>; }, p) +
+  return in_cached_forms([](auto how) { return compaction<1 << 15, how>; }, p) +
          in_forms<plain>([](auto how) { return compaction<1 << 19, how>; }, p);
 }
 

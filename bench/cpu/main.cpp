@@ -34,8 +34,9 @@ bool has_schedule(const problem& what) {
 }
 
 std::string describe(const baseline& one) {
+  constexpr const char* prefetches[] = {"", ", prefetches", ", prefetches to L2"};
   return std::string(one.name) + (one.streams ? ", non-temporal stores" : "") +
-         (one.prefetches ? ", prefetches" : "") + (one.is_guided ? ", guided" : "");
+         prefetches[one.prefetch_level] + (one.is_guided ? ", guided" : "");
 }
 
 class comparer {
