@@ -11,9 +11,7 @@ Habits Habits::of(const Function& F) {
     return {/*FetchesLightLoops=*/false, /*UsesSecondCache=*/false, /*RelaysTiles=*/true};
   if (Processor == "znver4")
     return {/*FetchesLightLoops=*/false, /*UsesSecondCache=*/true, /*RelaysTiles=*/false};
-  if (Processor == "znver5")
-    return {/*FetchesLightLoops=*/true, /*UsesSecondCache=*/false, /*RelaysTiles=*/true};
-  return {/*FetchesLightLoops=*/true, /*UsesSecondCache=*/true, /*RelaysTiles=*/true};
+  return {/*FetchesLightLoops=*/true, /*UsesSecondCache=*/false, /*RelaysTiles=*/true};
 }
 
 } // namespace lanewise

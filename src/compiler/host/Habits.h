@@ -9,8 +9,7 @@ namespace lanewise {
 struct Habits {
   /// Otherwise a loop that only waits for memory runs faster with the processor's own prefetcher alone.
   bool FetchesLightLoops;
-  /// Whether many runs at once are better fetched only as far as the second cache, which can wait for more
-  /// lines.
+  /// Whether lines are better fetched only as far as the second cache, which can wait for more at once.
   bool UsesSecondCache;
   /// Whether tiles are fetched as Relay.cpp does, or simply one ahead.
   bool RelaysTiles;

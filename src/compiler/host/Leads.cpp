@@ -17,6 +17,9 @@ namespace {
 constexpr std::int64_t ShortestRun = 256;
 /// How far ahead all of a loop's sequential runs reach together, to outlast the memory's latency.
 constexpr std::size_t LeadBytes = 8192;
+/// Added to a lead, which would otherwise be whole pages. A prefetch is held up or dropped if its place in
+/// the page is that of a store still under way, and input and output mostly start at the same place.
+constexpr std::int64_t SkewBytes = 1024;
 /// How far ahead a line moves up from the second cache to the first.
 constexpr std::int64_t NearLeadBytes = 1024;
 /// What is fetched for the next work-item must stay in the second cache until then.
@@ -147,7 +150,7 @@ bool needsNoFetching(const Run& R, const Loop& L, ScalarEvolution& Evolution) {
 /// pass.
 Value* leadOf(const Run& R, std::int64_t Usual, std::size_t Runs, const Loop& L, ScalarEvolution& Evolution) {
   Type* const Size = Type::getInt64Ty(R.Base->getContext());
-  Value* const Near = ConstantInt::get(Size, Usual);
+  Value* const Near = ConstantInt::get(Size, Usual + SkewBytes);
   const SCEV* const Address = Evolution.getSCEV(R.Base);
   const SCEV* const Stride = strideOf(Address, L, Evolution);
   const SCEV* const Repeats = Evolution.getBackedgeTakenCount(&L);
@@ -160,10 +163,12 @@ Value* leadOf(const Run& R, std::int64_t Usual, std::size_t Runs, const Loop& L,
   if (!Far) return Near;
   IRBuilder<> Builder(L.getLoopPredecessor()->getTerminator());
   Value* Jumps = Builder.CreateAnd(Builder.CreateICmpULE(Length, Builder.getInt64(MostItemBytes / Runs)),
-                                   Builder.CreateICmpUGT(Far, Near));
-  if (!isAlsoWalkedBy(siblingsBefore(L), Address, L, Evolution))
-    Jumps = Builder.CreateAnd(Jumps, Builder.CreateICmpNE(Far, Length));
-  return Builder.CreateSelect(Jumps, Far, Near);
+                                   Builder.CreateICmpUGT(Far, Builder.getInt64(Usual)));
+  Value* const HasGaps = Builder.CreateICmpNE(Far, Length);
+  if (!isAlsoWalkedBy(siblingsBefore(L), Address, L, Evolution)) Jumps = Builder.CreateAnd(Jumps, HasGaps);
+  Value* const Skewed =
+      Builder.CreateSelect(HasGaps, Far, Builder.CreateAdd(Far, Builder.getInt64(SkewBytes)));
+  return Builder.CreateSelect(Jumps, Skewed, Near);
 }
 
 } // namespace

@@ -125,9 +125,7 @@ void fetchAlong(const Path& P, const Loop& L, const DominatorTree& Dominators, S
 
   const Habits Processor = Habits::of(*P.front()->getFunction());
   const bool AreMany = Runs.size() >= ManyRuns;
-  // Requests for the second cache get lost while streamed stores, or requests for the first, fill the queue.
-  const Cache Level =
-      Processor.UsesSecondCache && (AreMany || Outputs.empty()) ? Cache::Second : Cache::First;
+  const Cache Level = Processor.UsesSecondCache ? Cache::Second : Cache::First;
 
   // Stores fetch their own lines well enough while they come steadily and in order. A prefetch for them needs
   // a branch, across which a rolled loop keeps the fewest values.
