@@ -175,7 +175,12 @@ Value* leadOf(const Run& R, std::int64_t Usual, std::size_t Runs, const Loop& L,
 
 SmallVector<Run> runsToFetch(ArrayRef<Instruction*> Instructions, const Loop& L, ScalarEvolution& Evolution) {
   SmallVector<Run> Runs;
-  for (Run& R : runsOfKernelData(Instructions)) {
+  SmallVector<Run> Candidates = runsOfKernelData(Instructions);
+  // Lookups.cpp leaves these where a block of offsets was loaded.
+  const auto IsScalarLoad = [](Instruction* I) { return isa<LoadInst>(I) && !I->getType()->isVectorTy(); };
+  append_range(Candidates, runsOfKernelData(to_vector(make_filter_range(Instructions, IsScalarLoad)),
+                                            /*WithScalars=*/true));
+  for (Run& R : Candidates) {
     // LLVM may work one address out in two ways.
     const auto Covers = [&](const Run& Other) {
       const auto* const Apart = dyn_cast<SCEVConstant>(
