@@ -7,11 +7,19 @@ namespace lanewise {
 Habits Habits::of(const Function& F) {
   const StringRef Processor =
       F.getFnAttribute(F.hasFnAttribute("tune-cpu") ? "tune-cpu" : "target-cpu").getValueAsString();
-  if (is_contained({"znver1", "znver2", "znver3"}, Processor))
-    return {/*FetchesLightLoops=*/false, /*UsesSecondCache=*/false, /*RelaysTiles=*/true};
-  if (Processor == "znver4")
-    return {/*FetchesLightLoops=*/false, /*UsesSecondCache=*/true, /*RelaysTiles=*/false};
-  return {/*FetchesLightLoops=*/true, /*UsesSecondCache=*/false, /*RelaysTiles=*/true};
+  Habits Found;
+  if (is_contained({"znver1", "znver2", "znver3"}, Processor)) {
+    Found.FetchesLightLoops = false;
+  } else if (Processor == "znver4") {
+    Found.FetchesLightLoops = false;
+    Found.UsesSecondCache = true;
+    Found.RelaysTiles = false;
+    Found.LeadBytes = 16384;
+  } else if (is_contained({"skylake-avx512", "cascadelake", "cooperlake"}, Processor)) {
+    Found.FetchesSteadyOutput = true;
+    Found.LeadBytes = 4096;
+  }
+  return Found;
 }
 
 } // namespace lanewise

@@ -1,5 +1,6 @@
 #include "compiler/host/Leads.h"
 
+#include "compiler/host/Habits.h"
 #include "compiler/host/Pieces.h"
 #include "compiler/host/Stream.h"
 
@@ -15,8 +16,6 @@ namespace {
 
 /// The processor's own prefetcher keeps up with shorter runs.
 constexpr std::int64_t ShortestRun = 256;
-/// How far ahead all of a loop's sequential runs reach together, to outlast the memory's latency.
-constexpr std::size_t LeadBytes = 8192;
 /// Added to a lead, which would otherwise be whole pages. A prefetch is held up or dropped if its place in
 /// the page is that of a store still under way, and input and output mostly start at the same place.
 constexpr std::int64_t SkewBytes = 1024;
@@ -209,9 +208,10 @@ bool isSequential(const Run& R, const Loop& L, ScalarEvolution& Evolution) {
 }
 
 SmallVector<Line> linesAhead(ArrayRef<Run> Runs, Cache Level, const Loop& L, ScalarEvolution& Evolution) {
+  const std::size_t LeadBytes = Habits::of(*L.getHeader()->getParent()).LeadBytes;
   // The second cache has room for longer leads.
   const unsigned Reach = Level == Cache::Second ? 2 : 1;
-  const std::int64_t Usual = alignDown(Reach * LeadBytes / std::max<std::size_t>(Runs.size(), 2), LineBytes);
+  const std::int64_t Usual = alignDown(LeadBytes / std::max<std::size_t>(Runs.size(), 2), LineBytes);
   SmallVector<Line> Lines;
   for (const Run& R : Runs) {
     Line First{R.Base, R.First + (Reach * R.length()), Level};

@@ -127,11 +127,10 @@ void fetchAlong(const Path& P, const Loop& L, const DominatorTree& Dominators, S
   const bool AreMany = Runs.size() >= ManyRuns;
   const Cache Level = Processor.UsesSecondCache ? Cache::Second : Cache::First;
 
-  // Stores fetch their own lines well enough while they come steadily and in order. A prefetch for them needs
-  // a branch, across which a rolled loop keeps the fewest values.
+  // A prefetch for output needs a branch, across which a rolled loop keeps the fewest values.
   if (areRowsOfTile(Outputs, L, Evolution))
     fetchOwnLines(Outputs, Level, Places, Dominators);
-  else if (Work >= LeastWorkPerLine * Lines)
+  else if (Processor.FetchesSteadyOutput || Work >= LeastWorkPerLine * Lines)
     spread(Rolled.empty() ? Places : Rolled, linesAhead(Outputs, Level, L, Evolution), Dominators);
 
   const bool OnlyWaits = !AreMany && Work < LeastWorkPerLine * countLines(Runs);
