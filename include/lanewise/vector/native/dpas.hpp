@@ -104,23 +104,25 @@ inline constexpr int resident_sums = 64;
 inline constexpr int resident_sums = 32;
 #endif
 
-/// Adds to rows `First` onwards of C.
-template <int Rows, int Columns, int Steps, int First, typename T>
+/// Adds to as many rows of C as stay in registers.
+template <int Rows, int Columns, int Steps, int Unrolled, typename T>
 LANEWISE_INLINE void multiply_rows(T* c, const T* b, const T* a) {
-  constexpr int rows = Rows - First < resident_sums / Columns ? Rows - First : resident_sums / Columns;
-  vec<T, Columns> sums[rows];
+  static_assert(Steps % Unrolled == 0);
+  vec<T, Columns> sums[Rows];
 #pragma clang loop unroll(full)
-  for (int row = 0; row < rows; ++row) sums[row] = load<T, Columns>(c + ((First + row) * Columns));
-#pragma clang loop unroll_count(16)
-  for (int step = 0; step < Steps; ++step) {
-    const auto terms = load<T, Columns>(b + (step * Columns));
+  for (int row = 0; row < Rows; ++row) sums[row] = load<T, Columns>(c + (row * Columns));
+#pragma clang loop unroll(disable)
+  for (const T* const end = a + Steps; a != end; a += Unrolled, b += Unrolled * Columns) {
 #pragma clang loop unroll(full)
-    for (int row = 0; row < rows; ++row)
-      add_product<Columns>(sums[row], terms, read_element<T>(a, ((First + row) * Steps) + step));
+    for (int step = 0; step < Unrolled; ++step) {
+      const auto terms = load<T, Columns>(b + (step * Columns));
+#pragma clang loop unroll(full)
+      for (int row = 0; row < Rows; ++row)
+        add_product<Columns>(sums[row], terms, read_element<T>(a, (row * Steps) + step));
+    }
   }
 #pragma clang loop unroll(full)
-  for (int row = 0; row < rows; ++row) store<T, Columns>(c + ((First + row) * Columns), sums[row]);
-  if constexpr (First + rows < Rows) multiply_rows<Rows, Columns, Steps, First + rows>(c, b, a);
+  for (int row = 0; row < Rows; ++row) store<T, Columns>(c + (row * Columns), sums[row]);
 }
 
 /// The operands are too many for the registers in any case, and a broadcast from memory is free. So this is a
@@ -128,7 +130,15 @@ LANEWISE_INLINE void multiply_rows(T* c, const T* b, const T* a) {
 /// with its arguments, and then the plugin passes them from where they lie.
 template <int Rows, int Columns, int Steps, typename T>
 __attribute__((noinline)) static void multiply_terms(T* __restrict c, const T* b, const T* a) {
-  multiply_rows<Rows, Columns, Steps, 0>(c, b, a);
+  constexpr int block = resident_sums / Columns;
+  constexpr int rest = Rows % block;
+  // Several blocks in a straight line outgrow Skylake's cache of decoded instructions. And with no inner
+  // loop, the optimiser would load all of B ahead of the outer one.
+  constexpr int unrolled = (Steps < 16 ? Steps : 16) / (Rows > block ? 2 : 1);
+#pragma clang loop unroll(disable)
+  for (int left = Rows / block; left > 0; --left, c += block * Columns, a += block * Steps)
+    multiply_rows<block, Columns, Steps, unrolled>(c, b, a);
+  if constexpr (rest != 0) multiply_rows<rest, Columns, Steps, unrolled>(c, b, a);
 }
 
 /// B's halves, row by row. This is one shuffle, so that it cancels against the one that packed them.
