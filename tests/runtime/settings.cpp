@@ -108,7 +108,7 @@ TEST_F(Settings, OutputIsStreamedOnlyAboveTheLimit) {
     run({{"LANEWISE_STREAM_ABOVE", limit}}, [] {
       const sycl::queue opens_the_device;
       cpu::store_policy stores(2048);
-      stores.decide(64, 64 * std::size_t{1024});
+      stores.decide(64, {64 * std::size_t{1024}});
       std::cerr << stores.streams();
     });
   };
@@ -116,6 +116,21 @@ TEST_F(Settings, OutputIsStreamedOnlyAboveTheLimit) {
   EXPECT_EXIT(print_choice("2M"), ExitedWithCode(0), "^0$");
   EXPECT_EXIT(print_choice("never"), ExitedWithCode(0), "^0$");
   EXPECT_EXIT(print_choice("12"), ExitedWithCode(1), "LANEWISE_STREAM_ABOVE=12 .*such as 64M, or never");
+}
+
+TEST_F(Settings, WhereStreamingIsSlowItIsKeptForTilesUnlessAskedFor) {
+  const auto print_choices = [](const char* limit) {
+    run({{"LANEWISE_STREAM_ABOVE", limit}}, [] {
+      cpu::store_policy::configure({std::size_t{1} << 20}, true);
+      for (const bool is_tiled : {false, true}) {
+        cpu::store_policy stores(2048);
+        stores.decide(64, {64 * std::size_t{1024}, is_tiled});
+        std::cerr << stores.streams();
+      }
+    });
+  };
+  EXPECT_EXIT(print_choices(""), ExitedWithCode(0), "^01$");
+  EXPECT_EXIT(print_choices("1M"), ExitedWithCode(0), "^11$");
 }
 
 TEST(Cgroups, TheTightestQuotaCounts) {

@@ -68,7 +68,27 @@ TEST_F(Streaming, CountsTheStoresOfGroupsOfOne) {
       nd_range_entry<unnamed_kernel, std::decay_t<decltype(kernel)>, 1>::get().run_groups;
   loop(&kernel, cursor);
   EXPECT_EQ(cursor.streamable_bytes, streamable);
+  EXPECT_FALSE(cursor.writes_tiles);
   for (std::size_t i = 0; i < count; ++i) ASSERT_EQ(out_[i], in_[i]) << i;
+}
+
+TEST_F(Streaming, TellsWhenWorkItemsWriteTiles) {
+  constexpr int rows = 4;
+  constexpr std::size_t items = count / lanes / rows;
+  const auto kernel = [to = +out_, pitch = std::size_t{2} * lanes](sycl::nd_item<1> item) SYCL_ESIMD_KERNEL {
+#pragma unroll
+    for (int i = 0; i < rows; ++i) {
+      const std::size_t row = (item.get_local_id(0) * rows) + i;
+      esimd::simd<int, lanes>(row * lanes, 1).copy_to(to + (row * pitch));
+    }
+  };
+  const launch_shape shape{{1, 1, 1}, {1, 1, items}, {}, 1, nullptr};
+  cpu_cursor cursor{{&shape, {}, {}}, 1, false, true};
+  auto* const volatile loop =
+      nd_range_entry<unnamed_kernel, std::decay_t<decltype(kernel)>, 1>::get().run_groups;
+  loop(&kernel, cursor);
+  EXPECT_EQ(cursor.writes_tiles, streamable != 0);
+  for (std::size_t i = 0; i < count; ++i) ASSERT_EQ(out_[i + (i / lanes * lanes)], in_[i]) << i;
 }
 
 TEST_F(Streaming, ServesTwoOutputsOfOneKernel) {

@@ -118,6 +118,8 @@ struct cpu_cursor {
   bool interrupted;
   /// Lets the loop write whole cache lines straight to memory.
   bool streams = false;
+  /// Set by a loop whose work-items write those lines a few to each of many rows.
+  bool writes_tiles = false;
   /// What the loop wrote, or would have, that way. One that has no such stores leaves this alone.
   std::size_t streamable_bytes = 0;
 };

@@ -8,6 +8,7 @@
 #include "compiler/host/Stream.h"
 
 #include "compiler/attributes/Names.h"
+#include "compiler/host/Relay.h"
 #include "compiler/host/Runs.h"
 #include "compiler/host/SecondCopy.h"
 #include "compiler/host/Turns.h"
@@ -93,6 +94,11 @@ public:
       if (fillsLines(R) && !isReadToo(R) && movesOn(R, Block)) Found.push_back(std::move(R));
   }
 
+  bool areTiles(ArrayRef<Run> Runs) const {
+    const Loop* const L = Loops.getLoopFor(Runs.front().Accesses.front()->getParent());
+    return L && areRowsOfTile(Runs, *L, Evolution);
+  }
+
 private:
   /// Each store is then aligned to its own size whenever the run starts a line.
   static bool fillsLines(const Run& R) {
@@ -158,12 +164,16 @@ void offerStreaming(ArrayRef<Instruction*> Stores, Value* Streams) {
   }
 }
 
-void stream(Function& F, ArrayRef<Run> Runs) {
+void stream(Function& F, ArrayRef<Run> Runs, bool AreTiles) {
   Argument* const Cursor = F.getArg(1);
   Cursor->removeAttr(Attribute::ReadOnly);
   F.setMemoryEffects(F.getMemoryEffects() | MemoryEffects::argMemOnly());
   auto* const Asked = cast<Instruction>(isAskedToStream(F));
   IRBuilder<> Builder(Asked->getNextNode());
+  if (AreTiles)
+    Builder.CreateStore(Builder.getInt8(1),
+                        Builder.CreateConstInBoundsGEP1_64(Builder.getInt8Ty(), Cursor,
+                                                           offsetof(detail::cpu_cursor, writes_tiles)));
   Type* const Size = Builder.getInt64Ty();
   Value* const Total = Builder.CreateConstInBoundsGEP1_64(Builder.getInt8Ty(), Cursor,
                                                           offsetof(detail::cpu_cursor, streamable_bytes));
@@ -232,7 +242,7 @@ PreservedAnalyses StreamStoresPass::run(Function& F, FunctionAnalysisManager& An
   const Finder Search(F, Analyses);
   for (BasicBlock& Block : F) Search.find(Block, Runs);
   if (Runs.empty()) return PreservedAnalyses::all();
-  stream(F, Runs);
+  stream(F, Runs, Search.areTiles(Runs));
   return PreservedAnalyses::none();
 }
 

@@ -66,7 +66,7 @@ public:
     description_.memory_bytes = static_cast<std::uint64_t>(sysconf(_SC_PHYS_PAGES)) * sysconf(_SC_PAGESIZE);
     const caches last_level = find_caches(description_.compute_units);
     description_.cache_bytes = last_level.bytes_each * last_level.count;
-    store_policy::configure(last_level);
+    store_policy::configure(last_level, store_policy::streams_slowly(description_.compute_units));
     description_.max_group_size = max_group_size;
     description_.sub_group_sizes = {8, 16, 32};
     worker_pool::create(description_.compute_units, choose_stack_bytes());

@@ -39,7 +39,7 @@ void executor::run(const kernel_launch& launch, std::size_t first, std::size_t l
   if (!stores.is_decided()) {
     const std::size_t sampled = store_policy::sample_length(last - first, group_size_);
     run_groups(launch, first, first + sampled, false);
-    stores.decide(sampled, streamable_bytes_);
+    stores.decide(sampled, output_);
     first += sampled;
   }
   if (first < last) run_groups(launch, first, last, stores.streams());
@@ -63,7 +63,7 @@ void executor::run_groups(const kernel_launch& launch, std::size_t first, std::s
   first_group_ = first;
   last_group_ = last;
   streams_ = streams;
-  streamable_bytes_ = 0;
+  output_ = {};
   running_ = leader_.get();
   current_ = this;
   thread_.switch_to(leader_->context);
@@ -132,7 +132,8 @@ void executor::call_kernel(strand& self) noexcept {
   try {
     self.cursor.streams = streams_;
     launch_->kernel->run_groups(launch_->closure, self.cursor);
-    streamable_bytes_ += self.cursor.streamable_bytes;
+    output_.streamable_bytes += self.cursor.streamable_bytes;
+    output_.is_tiled = self.cursor.writes_tiles;
     return;
   } catch (const std::exception& error) {
     failure_ = std::string("it threw an exception: ") + error.what();

@@ -138,7 +138,7 @@ private:
   std::size_t last_group_ = 0;
   std::uint32_t group_size_ = 0;
   bool streams_ = false;
-  std::size_t streamable_bytes_ = 0;
+  store_policy::output output_;
   std::optional<std::string> failure_;
 
   fiber thread_;
