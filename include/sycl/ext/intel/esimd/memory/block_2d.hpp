@@ -44,6 +44,18 @@ struct block_layout {
       return memory::load_tile<format_t<T>, Width, Height>(from);
     }
   }
+
+  /// Not a loop: -O3 would copy that for each way of meeting an edge, and the rows would then go through
+  /// memory on their way to whatever uses them.
+  template <int N, int RowPitch, int... Block>
+  static LANEWISE_INLINE lanes_t<T, N> load_all(const memory::tile& from,
+                                                std::integer_sequence<int, Block...> /*unused*/) {
+    lanes_t<T, N> result{};
+    (vector::write_region<vector::region<rows, RowPitch, row_length, 1>>(
+         result.lane + (Block * (N / Blocks)), load(from.moved_right(Block * Width))),
+     ...);
+    return result;
+  }
 };
 
 template <typename T, int Blocks, int Height, int Width, bool Transposed, bool Transformed>
@@ -86,12 +98,7 @@ LANEWISE_INLINE simd<T, N> load_blocks(const memory::tile& stated) {
   static_assert(padded || N == layout::plain_length,
                 "the result's length must be that of the blocks, with or without their padding");
   constexpr int row_pitch = padded ? layout::row_pitch : layout::row_length;
-  lanes_t<T, N> result{};
-  for (int block = 0; block < Blocks; ++block) {
-    vector::write_region<vector::region<layout::rows, row_pitch, layout::row_length, 1>>(
-        result.lane + (block * (N / Blocks)), layout::load(from.moved_right(block * Width)));
-  }
-  return result;
+  return layout::template load_all<N, row_pitch>(from, std::make_integer_sequence<int, Blocks>());
 }
 
 template <int Width, int Height, typename Options, typename T, int N>
