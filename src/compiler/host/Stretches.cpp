@@ -17,6 +17,8 @@ namespace {
 constexpr unsigned LeastInstructions = 300;
 /// Each vector that passes through the stack must be paid for by this many operations.
 constexpr unsigned LeastWorkPerCopy = 16;
+/// Half as many are enough from here on: in line, such code spills, and is slow to decode.
+constexpr unsigned BulkyInstructions = 1000;
 constexpr unsigned LeastPieces = 4;
 constexpr unsigned MostAbreast = 4;
 /// Operations that each wait for the one before.
@@ -156,7 +158,8 @@ bool complete(Stretch& S, Registers Target, Reloads& Memory) {
     const unsigned Room = std::min(MostAbreast, Target.Count / std::max(pressureOf(S) - 1, 1U));
     while (2 * S.Abreast <= Room && Pieces % (2 * S.Abreast) == 0 && 2 * S.Abreast < Pieces) S.Abreast *= 2;
   }
-  return Work >= LeastWorkPerCopy * Copied.size();
+  const bool IsBulky = Work * Pieces >= BulkyInstructions;
+  return Work >= (IsBulky ? LeastWorkPerCopy / 2 : LeastWorkPerCopy) * Copied.size();
 }
 
 /// Such a store can wait for a loop: it is the value's only use, and nothing in the block has touched the
