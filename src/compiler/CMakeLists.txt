@@ -16,6 +16,7 @@ add_library(lanewise_plugin MODULE
   host/Extremes.cpp
   host/Flags.cpp
   host/Habits.cpp
+  host/Halves.cpp
   host/Homes.cpp
   host/ItemState.cpp
   host/Leads.cpp

@@ -6,6 +6,7 @@
 #include "compiler/host/Columns.h"
 #include "compiler/host/Extremes.h"
 #include "compiler/host/Flags.h"
+#include "compiler/host/Halves.h"
 #include "compiler/host/Homes.h"
 #include "compiler/host/Lookups.h"
 #include "compiler/host/Order.h"
@@ -281,6 +282,7 @@ void registerCpuTuning(PassBuilder& Builder) {
         Last.addPass(CollectFlagsPass());
         Last.addPass(NarrowReplicasPass());
         Last.addPass(ChainScansPass());
+        Last.addPass(ConvertHalvesPass());
         Last.addPass(RollStretchesPass());
         Last.addPass(SplitVectorsPass());
         // Before prefetching, which must leave streamed lines alone.

@@ -87,6 +87,24 @@ TEST(NativeElementwise, EveryConversion) {
                         std::int64_t, std::uint64_t, float, double, f16, bf16, tf32>();
 }
 
+TEST(NativeElementwise, EveryFiniteHalfAndTheTiesBetweenThem) {
+  const auto value_of = [](int bits) {
+    const int exponent = bits >> 10;
+    return std::ldexp(static_cast<float>((bits & 1023) + (exponent == 0 ? 0 : 1024)),
+                      std::max(exponent, 1) - 25);
+  };
+  for (int bits = 0; bits < 0x7c00; ++bits) {
+    const float value = value_of(bits);
+    const float tie = (value + value_of(bits + 1)) / 2;
+    const lanes<float, 4> floats{{value, std::nextafter(tie, 0.0F), -tie, std::nextafter(tie, INFINITY)}};
+    const lanes<f16, 4> halves = native::convert<f16>(floats);
+    const int expected[] = {bits, bits, 0x8000 + bits + (bits % 2), bits + 1};
+    for (int lane = 0; lane < 4; ++lane)
+      ASSERT_EQ(__builtin_bit_cast(std::uint16_t, halves.lane[lane]), expected[lane]) << floats.lane[lane];
+    ASSERT_EQ(native::convert<float>(halves).lane[0], value);
+  }
+}
+
 TEST(NativeElementwise, FusedMultiplyAdd) {
   for (int round = 0; round < rounds; ++round) {
     const auto a = random_lanes<float, 20>();
