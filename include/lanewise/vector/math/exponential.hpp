@@ -31,7 +31,15 @@ public:
       : bits_(vector::binary<binary_op::min>(
             bits(shifted), bits(vector::broadcast<N>(exponent_shift + greatest_exponent)))) {}
 
-  LANEWISE_INLINE lanes<float, N> value() const { return vector::reinterpret<float>(bits_) - exponent_shift; }
+  LANEWISE_INLINE lanes<float, N> value() const {
+#ifdef LANEWISE_PORTABLE
+    // With -ffast-math, nothing keeps g++ from merging a subtraction of floats into the next one.
+    return vector::convert<float>(
+        vector::reinterpret<std::int32_t>(bits_ - bits(vector::broadcast<N>(exponent_shift))));
+#else
+    return vector::reinterpret<float>(bits_) - exponent_shift;
+#endif
+  }
 
   /// x * 2^(n - 1), for an x near 2. Of a power too small for a normal float, the rest goes into x's
   /// exponent.

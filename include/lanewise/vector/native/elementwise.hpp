@@ -89,6 +89,8 @@ LANEWISE_INLINE vec<T, N> extreme(const vec<T, N>& x, const vec<T, N>& y) {
 
 template <binary_op Op, typename T, int N>
 LANEWISE_INLINE lanes<T, N> binary(const lanes<T, N>& a, const lanes<T, N>& b) {
+  // The math functions round by adding a large number and taking it away, which -ffast-math would cancel.
+#pragma clang fp reassociate(off)
   if constexpr (is_long<T, N>) {
     return by_chunks<T, chunk_length<T>>(LANEWISE_ON_CHUNKS(binary<Op>), a, b);
   } else if constexpr (std::is_enum_v<T>) {
@@ -130,6 +132,7 @@ LANEWISE_INLINE lanes<T, N> binary(const lanes<T, N>& a, const lanes<T, N>& b) {
 
 template <typename T, int N>
 LANEWISE_INLINE lanes<T, N> fma(const lanes<T, N>& a, const lanes<T, N>& b, const lanes<T, N>& c) {
+#pragma clang fp reassociate(off)
   if constexpr (is_long<T, N>)
     return by_chunks<T, chunk_length<T>>(LANEWISE_ON_CHUNKS(fma), a, b, c);
   else
