@@ -27,7 +27,7 @@ template <typename T, int N> LANEWISE_INLINE lanes<T, N> rsqrt(const lanes<T, N>
 /// The digits are short enough for each quotient to be a whole float.
 template <typename T, int N> lanes<T, N> long_division_rest(const lanes<T, N>& x, const lanes<T, N>& y) {
   constexpr auto radix = static_cast<T>(std::uint64_t{1} << (std::numeric_limits<T>::digits - 2));
-  const auto defined = (abs(x) < infinity<T>)&(abs(y) > 0);
+  const auto defined = (abs(x) <= greatest<T>)&(abs(y) > 0);
   const auto divisor = where(defined, abs(y), vector::broadcast<N>(T{1}));
   auto rest = where(defined, abs(x), vector::broadcast<N>(T{0}));
   while (vector::any(rest >= divisor)) {

@@ -95,7 +95,7 @@ template <int N> LANEWISE_INLINE logarithm_parts<N> split_for_logarithm(const la
   const auto shift = (word - sqrt_half_bits) >> 23;
   auto exponent = vector::convert<float>(shift);
   exponent = where(denormal, exponent - 23, exponent);
-  exponent = where(x < infinity<float>, exponent, x);
+  exponent = where(x <= greatest<float>, exponent, x);
   exponent = where(x == 0, -infinity<float>, where(x < 0, not_a_number<float>, exponent));
   return {exponent, vector::reinterpret<float>(word - (shift << 23)) - 1};
 }
@@ -140,8 +140,8 @@ template <int N> LANEWISE_INLINE lanes<float, N> pow(const lanes<float, N>& x, c
 
   const auto is_odd = (trunc(y) == y) & (trunc(y * 0.5F) != y * 0.5F);
   power = where(is_odd, times_sign(power, x), power);
-  power = where((x < 0) & (x > -infinity<float>)&(trunc(y) != y), not_a_number<float>, power);
-  return where((y == 0) | (x == 1) | ((x == -1) & (abs(y) == infinity<float>)), 1.0F, power);
+  power = where((x < 0) & (x >= -greatest<float>)&(trunc(y) != y), not_a_number<float>, power);
+  return where((y == 0) | (x == 1) | ((x == -1) & (abs(y) > greatest<float>)), 1.0F, power);
 }
 
 /// Within 2 ULP.

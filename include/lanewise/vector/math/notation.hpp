@@ -90,6 +90,8 @@ LANEWISE_INLINE lanes<T, N> polynomial(const lanes<T, N>& x, const T (&coefficie
     return fused(polynomial<First + 1>(x, coefficients), x, coefficients[First]);
 }
 
+/// Tests compare with this, as -ffast-math leaves a comparison with infinity undefined.
+template <typename T> inline constexpr T greatest = std::numeric_limits<T>::max();
 template <typename T> inline constexpr T infinity = std::numeric_limits<T>::infinity();
 template <typename T> inline constexpr T not_a_number = std::numeric_limits<T>::quiet_NaN();
 template <typename T> inline constexpr auto sign_bit = unsigned_of<sizeof(T)>{1} << (8 * sizeof(T) - 1);
