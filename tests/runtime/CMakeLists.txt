@@ -1,7 +1,7 @@
 # These reach the runtime's internal headers, and stand a model in for the GPU.
 set(internals "-I${PROJECT_SOURCE_DIR}/src")
 lanewise_add_test(NAME runtime SOURCES cpu.cpp process.cpp scheduler.cpp settings.cpp task_graphs.cpp
-  FLAGS "${internals}" NO_PRECOMPILE VARIANTS cpu_only)
+  worker_pool.cpp FLAGS "${internals}" NO_PRECOMPILE VARIANTS cpu_only)
 
 lanewise_add_test(NAME runtime_devices SOURCES devices.cpp)
 foreach(step 1 2)
@@ -11,7 +11,7 @@ foreach(step 1 2)
 endforeach()
 
 # Both use gcc's sanitizer libraries, as clang's are a package of their own.
-lanewise_add_test(NAME task_graphs_tsan SOURCES task_graphs.cpp NO_PRECOMPILE VARIANTS cpu_only
+lanewise_add_test(NAME task_graphs_tsan SOURCES task_graphs.cpp worker_pool.cpp NO_PRECOMPILE VARIANTS cpu_only
   FLAGS "${internals}" --compiler=g++ -O0 -g1 -fsanitize=thread -Wno-tsan)
 
 # lanewise++ links an instrumented runtime only for TSan, so this program holds its own.

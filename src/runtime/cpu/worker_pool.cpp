@@ -1,5 +1,6 @@
 #include "runtime/cpu/worker_pool.hpp"
 
+#include "runtime/core/sanitizers.hpp"
 #include "runtime/core/threads.hpp"
 
 #include <algorithm>
@@ -22,132 +23,202 @@ void worker_pool::replace_after_fork() {
 void worker_pool::submit(job& work) {
   lock held = lock_quickly(mutex_);
   work.place_in_queue_ = queue_.insert(queue_.end(), &work);
-  has_queued_.store(true, std::memory_order_relaxed);
-  work.vacancies_ = std::min<std::size_t>(work.units_, limit_);
-  // Whoever takes the job recruits the rest, which keeps those system calls off the submitting thread.
-  recruit_and_unlock(held, 1);
-  submissions_.fetch_add(1, std::memory_order_release);
+  const std::size_t earlier_demand = std::exchange(demand_, demand_ + demand_of(work));
+  if (queue_.size() == 1) open_front();
+  // Whoever takes the first unit recruits the rest, which keeps those system calls off the submitting thread.
+  recruit_and_unlock(held, std::min<std::size_t>(earlier_demand, awake_ + helping_) + 1);
 }
 
 void worker_pool::help(job& work) {
   lock held = lock_quickly(mutex_);
-  if (!work.place_in_queue_ || running_ == limit_) return;
-  const bool last = take_part(held, work);
-  recruit_and_unlock(held, queue_.empty() ? 0 : 1);
-  if (last) work.finish(std::move(work.error_));
+  seat* const taken = work.place_in_queue_ ? take_seat(0) : nullptr;
+  if (taken == nullptr) return;
+  open_job& task = open(work);
+  // Without the lock, the counter might by then serve a job that this thread is not waiting for.
+  const claim first = task.counter.take(task.counter.share(limit_));
+  if (first.size() == 0) return taken->is_taken.store(false, std::memory_order_release);
+  ++helping_;
+  note_claim_and_unlock(held, task, first);
+  const bool finishes = take_part(task, first, *taken);
+
+  held = lock_quickly(mutex_);
+  --helping_;
+  if (finishes) retire(task);
+  recruit_and_unlock(held, queue_.empty() ? 0 : demand_);
+  if (finishes) work.finish(std::move(work.error_));
 }
 
-void worker_pool::work() {
-  lock held = lock_quickly(mutex_);
-  std::uint64_t worked_nanoseconds = 0;
-  for (bool patient = true;;) {
-    if (!queue_.empty() && running_ < limit_) {
-      job& work = *queue_.front();
-      --searching_;
+// A worker's life.
+
+void worker_pool::work(unsigned usual_seat) {
+  sleep_unless_needed(/*has_found_nothing=*/false);
+  for (std::uint64_t worked_nanoseconds = 0;;) {
+    const unsigned seen = fronts_.load(std::memory_order_acquire);
+    open_job& front = *front_.load(std::memory_order_acquire);
+    if (front.counter.share(limit_) != 0) {
       const std::uint64_t start = now_nanoseconds();
-      const bool last = take_part(held, work);
+      join(front, usual_seat);
       worked_nanoseconds = now_nanoseconds() - start;
-      // Counted again before finishing, so that the job's successor wakes nobody else.
-      ++searching_;
-      if (last) {
-        held.unlock();
-        work.finish(std::move(work.error_));
-        held = lock_quickly(mutex_);
-      }
-      patient = true;
-    } else if (patient && running_ + searching_ <= limit_ && searching_ <= std::max(limit_ - 1, 1U)) {
-      // One core is left for the thread that submits.
-      const unsigned seen = submissions_.load(std::memory_order_relaxed);
-      held.unlock();
-      patient = watch_for_work(seen, std::exchange(worked_nanoseconds, 0));
-      held = lock_quickly(mutex_);
-    } else {
-      --searching_;
-      ++sleeping_;
-      wake_.wait(held, [&] { return wake_tokens_ != 0; });
-      --wake_tokens_;
-      patient = true;
+    } else if (!watch_for_work(seen, std::exchange(worked_nanoseconds, 0))) {
+      sleep_unless_needed(/*has_found_nothing=*/true);
     }
   }
 }
 
-/// Returns false if nothing is submitted for a while. A thread that submits and waits runs a small job
-/// soonest by itself, so it has a head start.
+void worker_pool::join(open_job& task, unsigned usual_seat) {
+  seat* const taken = take_seat(usual_seat);
+  if (taken == nullptr) return sleep_unless_needed(/*has_found_nothing=*/false);
+  const claim first = task.counter.take(task.counter.share(limit_));
+  if (first.size() == 0) return taken->is_taken.store(false, std::memory_order_release);
+  order_for_tsan();
+  note_claim(task, first);
+  if (!take_part(task, first, *taken)) return;
+
+  lock held = lock_quickly(mutex_);
+  job& work = retire(task);
+  const bool may_be_spare = has_spare_worker();
+  held.unlock();
+  // This thread counts as awake meanwhile, so the job's successor wakes nobody else.
+  work.finish(std::move(work.error_));
+  if (may_be_spare) sleep_unless_needed(/*has_found_nothing=*/false);
+}
+
+/// Returns false if no job comes for a while. A thread that submits and waits runs a small job soonest by
+/// itself, so it has a head start.
 bool worker_pool::watch_for_work(unsigned seen, std::uint64_t worked_nanoseconds) const {
   constexpr std::uint64_t head_start_nanoseconds = 400;
-  while (spin_until([&] { return submissions_.load(std::memory_order_relaxed) != seen; },
-                    std::exchange(worked_nanoseconds, 0))) {
-    for (const std::uint64_t end = now_nanoseconds() + head_start_nanoseconds; now_nanoseconds() < end;)
-      relax();
-    seen = submissions_.load(std::memory_order_acquire);
-    if (has_queued_.load(std::memory_order_relaxed)) return true;
-  }
-  return false;
+  if (!spin_until([&] { return fronts_.load(std::memory_order_relaxed) != seen; }, worked_nanoseconds))
+    return false;
+  for (const std::uint64_t end = now_nanoseconds() + head_start_nanoseconds; now_nanoseconds() < end;)
+    relax();
+  return true;
 }
 
-/// Returns whether the caller was the last to leave the job, and so must finish it.
-bool worker_pool::take_part(lock& held, job& work) {
-  if (free_executors_.empty())
-    free_executors_.push_back(
-        executors_.emplace_back(std::make_unique<executor>(executors_.size(), stack_bytes_)).get());
-  executor& place = *free_executors_.back();
-  free_executors_.pop_back();
-  ++running_;
-  ++work.participants_;
-  if (--work.vacancies_ == 0) dequeue(work);
-  recruit_and_unlock(held, std::max(work.vacancies_, queue_.size()));
+void worker_pool::sleep_unless_needed(bool has_found_nothing) {
+  lock held = lock_quickly(mutex_);
+  for (bool is_idle = has_found_nothing && queue_.empty(); is_idle || has_spare_worker(); is_idle = false) {
+    --awake_;
+    ++sleeping_;
+    wake_.wait(held, [&] { return wake_tokens_ != 0; });
+    --wake_tokens_;
+  }
+}
 
-  std::exception_ptr error;
+// Running a job.
+
+/// A thread that keeps to one seat finds its stack and SLM in its own cache. Null if all are taken.
+worker_pool::seat* worker_pool::take_seat(unsigned usual) {
+  for (unsigned tried = 0; tried < limit_; ++tried) {
+    seat& next = seats_[(usual + tried) % limit_];
+    if (!next.is_taken.load(std::memory_order_relaxed) &&
+        !next.is_taken.exchange(true, std::memory_order_acquire))
+      return &next;
+  }
+  return nullptr;
+}
+
+/// Gives the seat up, and returns whether the caller was the last to leave the job, and so must finish it.
+bool worker_pool::take_part(open_job& task, claim first, seat& taken) {
+  const std::size_t done = run_claims(task, first, taken);
+  order_for_tsan();
+  taken.is_taken.store(false, std::memory_order_release);
+  return task.counter.report(done);
+}
+
+/// Returns how many units it claimed. After a failure, that includes all that were left.
+std::size_t worker_pool::run_claims(open_job& task, claim next, seat& taken) {
+  const std::size_t units = task.counter.units();
+  const std::size_t shortest = units / (std::size_t{128} * limit_);
+  // Claims stop shrinking once they are over so soon that the threads would queue for the counter.
+  const std::uint64_t brief_nanoseconds = std::max(4000U, 400 * limit_);
+  std::size_t claimed = next.size();
   try {
     const inside_command scope;
-    claim_and_run(work, place);
+    if (!taken.place) taken.place = std::make_unique<executor>(&taken - seats_.data(), stack_bytes_);
+    while (next.last != units) {
+      const std::uint64_t start = now_nanoseconds();
+      task.work->run(*taken.place, next.first, next.last);
+      const bool was_brief = now_nanoseconds() - start < brief_nanoseconds;
+      next = task.counter.take(was_brief ? next.size() : std::max(shortest, task.counter.share(limit_)));
+      if (next.size() == 0) return claimed;
+      claimed += next.size();
+      note_claim(task, next);
+    }
+    task.work->run(*taken.place, next.first, next.last);
   } catch (...) {
-    error = std::current_exception();
-    work.next_unit_ = work.units_;
+    const claim rest = task.counter.take_rest();
+    claimed += rest.size();
+    lock held = lock_quickly(mutex_);
+    if (!task.work->error_) task.work->error_ = std::current_exception();
+    if (rest.size() != 0) note_claim_and_unlock(held, task, rest);
   }
-
-  held = lock_quickly(mutex_);
-  if (!work.error_) work.error_ = std::move(error);
-  dequeue(work);
-  free_executors_.push_back(&place);
-  --running_;
-  return --work.participants_ == 0;
+  return claimed;
 }
 
-/// Claims shrink as the work runs out: long ones cost little, and short ones at the end even out the load.
-void worker_pool::claim_and_run(job& work, executor& place) const {
-  const std::size_t shortest = limit_ == 1 ? work.units_ : (work.units_ / (std::size_t{128} * limit_)) + 1;
-  std::size_t first = work.next_unit_.load(std::memory_order_relaxed);
-  while (first < work.units_) {
-    const std::size_t left = work.units_ - first;
-    std::size_t count = std::max(shortest, left / (std::size_t{4} * limit_));
-    // Whole cache lines and whole vectors, when the units are the items of a range.
-    if (count > 256) count -= count % 64;
-    const std::size_t last = first + std::min(count, left);
-    if (!work.next_unit_.compare_exchange_weak(first, last, std::memory_order_relaxed)) continue;
-    work.run(place, first, last);
-    first = work.next_unit_.load(std::memory_order_relaxed);
+void worker_pool::note_claim(open_job& task, claim taken) {
+  if (taken.first != 0 && taken.last != task.counter.units()) return;
+  lock held = lock_quickly(mutex_);
+  note_claim_and_unlock(held, task, taken);
+}
+
+/// TSan sees the lock, but not the atomics of a runtime that was built without it.
+void worker_pool::order_for_tsan() {
+  if (under_tsan()) lock_quickly(mutex_);
+}
+
+// Under the lock.
+
+open_job& worker_pool::open(job& work) {
+  if (work.opened_ != nullptr) return *work.opened_;
+  if (unused_open_jobs_.empty()) unused_open_jobs_.push_back(&open_jobs_.emplace_back());
+  open_job& task = *unused_open_jobs_.back();
+  unused_open_jobs_.pop_back();
+  task.work = &work;
+  work.opened_ = &task;
+  task.counter.open(work.units_);
+  return task;
+}
+
+void worker_pool::open_front() {
+  front_.store(&open(*queue_.front()), std::memory_order_release);
+  fronts_.store(fronts_.load(std::memory_order_relaxed) + 1, std::memory_order_release);
+}
+
+/// The first unit calls the other threads to the job, and the last takes it out of the queue.
+void worker_pool::note_claim_and_unlock(lock& held, open_job& task, claim taken) {
+  if (taken.last == task.counter.units()) {
+    const bool was_front = queue_.front() == task.work;
+    queue_.erase(*std::exchange(task.work->place_in_queue_, std::nullopt));
+    if (was_front && !queue_.empty()) open_front();
   }
+  recruit_and_unlock(held, queue_.empty() ? 0 : demand_);
 }
 
-void worker_pool::dequeue(job& work) {
-  if (!work.place_in_queue_) return;
-  queue_.erase(*work.place_in_queue_);
-  work.place_in_queue_.reset();
-  has_queued_.store(!queue_.empty(), std::memory_order_relaxed);
+job& worker_pool::retire(open_job& task) {
+  demand_ -= demand_of(*task.work);
+  unused_open_jobs_.push_back(&task);
+  return *task.work;
 }
 
-/// Brings the number of searching workers up to `searchers`, as far as the limit allows.
-void worker_pool::recruit_and_unlock(lock& held, std::size_t searchers) {
-  const auto wanted = static_cast<unsigned>(std::min<std::size_t>(searchers, limit_ - running_));
-  const unsigned missing = wanted - std::min(wanted, searching_);
+/// Between jobs, one core is left for the thread that submits.
+bool worker_pool::has_spare_worker() const {
+  return awake_ + helping_ > limit_ || (demand_ == 0 && awake_ > std::max(limit_ - 1, 1U));
+}
+
+/// Brings the number of awake workers and helpers up to `threads`, as far as the limit allows.
+void worker_pool::recruit_and_unlock(lock& held, std::size_t threads) {
+  const auto wanted = static_cast<unsigned>(std::min<std::size_t>(threads, limit_));
+  const unsigned missing = wanted - std::min(wanted, awake_ + helping_);
   const unsigned woken = std::min(missing, sleeping_);
-  searching_ += missing;
+  const unsigned started = awake_ + sleeping_;
+  awake_ += missing;
   sleeping_ -= woken;
   wake_tokens_ += woken;
   held.unlock();
   for (unsigned i = 0; i < woken; ++i) wake_.notify_one();
-  for (unsigned i = woken; i < missing; ++i) start_thread("lanewise-cpu", [this] { work(); });
+  // Helpers start from the first seat.
+  for (unsigned usual = started + 1; usual <= started + missing - woken; ++usual)
+    start_thread("lanewise-cpu", [this, usual] { work(usual); });
 }
 
 } // namespace lanewise::runtime::cpu

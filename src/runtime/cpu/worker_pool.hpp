@@ -1,10 +1,12 @@
 #pragma once
 
+#include "runtime/cpu/claims.hpp"
 #include "runtime/cpu/executor.hpp"
 
 #include <atomic>
 #include <condition_variable>
 #include <cstddef>
+#include <deque>
 #include <exception>
 #include <list>
 #include <memory>
@@ -14,9 +16,18 @@
 
 namespace lanewise::runtime::cpu {
 
+class job;
+
+/// A job that threads may be running.
+struct open_job {
+  claim_counter counter;
+  job* work = nullptr;
+};
+
 /// Work in units that threads claim in increasing order, so a unit may spin on the result of an earlier one.
 class job {
 public:
+  /// There is at least one unit.
   explicit job(std::size_t units) : units_(units) {}
   virtual ~job() = default;
 
@@ -29,15 +40,16 @@ private:
   friend class worker_pool;
 
   const std::size_t units_;
-  std::atomic<std::size_t> next_unit_{0};
   // Guarded by the pool.
   std::optional<std::list<job*>::iterator> place_in_queue_;
-  std::size_t vacancies_ = 0;
-  std::size_t participants_ = 0;
+  open_job* opened_ = nullptr;
   std::exception_ptr error_;
 };
 
 /// Threads start when first needed. One that runs out of work spins for a moment and then sleeps.
+///
+/// Of a job's workers, only those that take its first or last unit or finish it need the lock. Sixteen that
+/// queued for it to join and to leave would take longer than many launches do.
 class worker_pool {
 public:
   static void create(unsigned threads, std::size_t stack_bytes);
@@ -52,34 +64,58 @@ public:
 private:
   using lock = std::unique_lock<std::mutex>;
 
-  worker_pool(unsigned threads, std::size_t stack_bytes) : limit_(threads), stack_bytes_(stack_bytes) {}
+  /// A thread runs jobs only in a seat, and there are `limit_`.
+  struct alignas(64) seat {
+    std::atomic<bool> is_taken{false};
+    std::unique_ptr<executor> place;
+  };
 
-  void work();
+  worker_pool(unsigned threads, std::size_t stack_bytes)
+      : limit_(threads), stack_bytes_(stack_bytes), seats_(threads) {}
+
+  void work(unsigned usual_seat);
+  void join(open_job& task, unsigned usual_seat);
   bool watch_for_work(unsigned seen, std::uint64_t worked_nanoseconds) const;
-  bool take_part(lock& held, job& work);
-  void claim_and_run(job& work, executor& place) const;
-  void dequeue(job& work);
-  void recruit_and_unlock(lock& held, std::size_t searchers);
+  void sleep_unless_needed(bool has_found_nothing);
+
+  seat* take_seat(unsigned usual);
+  bool take_part(open_job& task, claim first, seat& taken);
+  std::size_t run_claims(open_job& task, claim next, seat& taken);
+  void note_claim(open_job& task, claim taken);
+  void order_for_tsan();
+
+  // These need the lock.
+  open_job& open(job& work);
+  void open_front();
+  void note_claim_and_unlock(lock& held, open_job& task, claim taken);
+  job& retire(open_job& task);
+  std::size_t demand_of(const job& work) const { return std::min<std::size_t>(work.units_, limit_); }
+  bool has_spare_worker() const;
+  void recruit_and_unlock(lock& held, std::size_t threads);
 
   static worker_pool* instance_;
 
   const unsigned limit_;
   const std::size_t stack_bytes_;
-  std::mutex mutex_;
+  std::vector<seat> seats_;
+
+  alignas(64) std::mutex mutex_;
   std::condition_variable wake_;
+  /// The jobs that have units left to claim.
   std::list<job*> queue_;
-  /// At most `limit_` threads run jobs at once, helpers included, each with an executor from here.
-  std::vector<std::unique_ptr<executor>> executors_;
-  std::vector<executor*> free_executors_;
-  unsigned running_ = 0;
+  std::deque<open_job> open_jobs_;
+  std::vector<open_job*> unused_open_jobs_;
+  /// How many threads the unfinished jobs could occupy.
+  std::size_t demand_ = 0;
   /// Workers that will look at the queue before they sleep.
-  unsigned searching_ = 0;
+  unsigned awake_ = 0;
+  unsigned helping_ = 0;
   unsigned sleeping_ = 0;
   unsigned wake_tokens_ = 0;
-  /// What spinning workers watch, on a cache line of its own.
-  alignas(64) std::atomic<unsigned> submissions_{0};
-  /// A hint, for those that do not hold the lock.
-  std::atomic<bool> has_queued_{false};
+
+  /// The job that last reached the front of the queue. Spinning workers watch the count of those.
+  alignas(64) std::atomic<open_job*> front_{nullptr};
+  std::atomic<unsigned> fronts_{0};
 };
 
 } // namespace lanewise::runtime::cpu

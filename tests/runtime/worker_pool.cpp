@@ -1,0 +1,133 @@
+// The pool with more threads than this machine may have cores, so that they stop at awkward moments.
+#include "runtime/cpu/worker_pool.hpp"
+
+#include "child_process.hpp"
+
+#include <future>
+#include <random>
+#include <thread>
+
+using namespace lanewise::testing;
+using namespace lanewise::runtime::cpu;
+
+namespace {
+
+class WorkerPool : public in_new_process {
+protected:
+  /// Expectations that fail in `body` are printed, and fail the process.
+  template <typename Body> static void with_threads(unsigned threads, const Body& body) {
+    alarm(120);
+    worker_pool::create(threads, std::size_t{1} << 20);
+    body(threads);
+    _exit(HasFailure() ? 1 : 0);
+  }
+};
+
+class awaited_job : public job {
+public:
+  using job::job;
+
+  void submit() { worker_pool::instance().submit(*this); }
+  /// Returns whether the job failed.
+  bool wait(bool helps) {
+    if (helps) worker_pool::instance().help(*this);
+    return outcome_.get();
+  }
+
+private:
+  void finish(std::exception_ptr error) override {
+    std::promise(std::move(failed_)).set_value(error != nullptr);
+  }
+
+  std::promise<bool> failed_;
+  std::future<bool> outcome_ = failed_.get_future();
+};
+
+/// Its counts are plain variables, which lets TSan check that the pool orders them.
+class counting_job final : public awaited_job {
+public:
+  counting_job(std::size_t units, std::size_t failing_unit, std::vector<int>& seat_uses)
+      : awaited_job(units), runs_(units), failing_unit_(failing_unit), seat_uses_(seat_uses) {}
+
+  void check(bool helps) {
+    const bool must_fail = failing_unit_ < runs_.size();
+    EXPECT_EQ(wait(helps), must_fail);
+    for (std::size_t unit = 0; unit < runs_.size(); ++unit)
+      ASSERT_TRUE(runs_[unit] == 1 || (runs_[unit] == 0 && unit > failing_unit_))
+          << unit << " of " << runs_.size();
+  }
+
+private:
+  void run(executor& place, std::size_t first, std::size_t last) override {
+    EXPECT_EQ(++seat_uses_.at(place.id()), 1);
+    for (std::size_t unit = first; unit < last; ++unit) ++runs_.at(unit);
+    if (first % 7 == 0) std::this_thread::yield();
+    --seat_uses_[place.id()];
+    if (first <= failing_unit_ && failing_unit_ < last) throw std::runtime_error("planned");
+  }
+
+  std::vector<int> runs_;
+  std::size_t failing_unit_;
+  std::vector<int>& seat_uses_;
+};
+
+void submit_at_random(unsigned seed, std::vector<int>& seat_uses) {
+  std::mt19937 random(seed);
+  for (int round = 0; round < 150; ++round) {
+    std::list<counting_job> jobs;
+    for (unsigned left = 1 + (random() % 3); left != 0; --left) {
+      const std::size_t units = 1 + (random() % (1U << (random() % 10)));
+      jobs.emplace_back(units, random() % (8 * units), seat_uses).submit();
+    }
+    // The latest first, as a helper may take a job that is not at the front.
+    for (; !jobs.empty(); jobs.pop_back()) jobs.back().check(random() % 2 == 0);
+    // About as long as workers spin.
+    if (random() % 8 == 0) std::this_thread::sleep_for(std::chrono::microseconds(random() % 300));
+  }
+}
+
+TEST_F(WorkerPool, EveryUnitRunsOnceInASeatOfItsOwn) {
+  const auto from_three_threads = [](unsigned threads) {
+    std::vector<int> seat_uses(threads);
+    std::vector<std::thread> submitters;
+    for (const unsigned seed : {1, 2, 3})
+      submitters.emplace_back(submit_at_random, seed, std::ref(seat_uses));
+    for (std::thread& next : submitters) next.join();
+  };
+  for (const unsigned threads : {1, 2, 5, 16})
+    EXPECT_EXIT(with_threads(threads, from_three_threads), testing::ExitedWithCode(0), "") << threads;
+}
+
+/// Each unit waits until all those that share the count have started.
+class meeting_job final : public awaited_job {
+public:
+  meeting_job(std::size_t units, std::atomic<unsigned>& absent) : awaited_job(units), absent_(absent) {}
+
+private:
+  void run(executor& /*place*/, std::size_t first, std::size_t last) override {
+    absent_ -= last - first;
+    while (absent_ != 0) std::this_thread::yield();
+  }
+
+  std::atomic<unsigned>& absent_;
+};
+
+TEST_F(WorkerPool, NoThreadSleepsWhileThereIsWorkForIt) {
+  const auto meet = [](unsigned threads) {
+    std::mt19937 random(threads);
+    for (int round = 0; round < 100; ++round) {
+      std::atomic<unsigned> absent = threads;
+      std::list<meeting_job> jobs;
+      for (unsigned left = threads, units = 0; left != 0; left -= units) {
+        units = 1 + (random() % left);
+        jobs.emplace_back(units, absent).submit();
+      }
+      for (meeting_job& next : jobs) EXPECT_FALSE(next.wait(random() % 2 == 0));
+      std::this_thread::sleep_for(std::chrono::microseconds(random() % 300));
+    }
+  };
+  for (const unsigned threads : {2, 5, 16})
+    EXPECT_EXIT(with_threads(threads, meet), testing::ExitedWithCode(0), "") << threads;
+}
+
+} // namespace
