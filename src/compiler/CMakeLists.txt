@@ -13,6 +13,7 @@ add_library(lanewise_plugin MODULE
   extract/Provenance.cpp
   extract/Reach.cpp
   host/Columns.cpp
+  host/Dots.cpp
   host/Extremes.cpp
   host/Flags.cpp
   host/Habits.cpp
@@ -21,10 +22,12 @@ add_library(lanewise_plugin MODULE
   host/ItemState.cpp
   host/Leads.cpp
   host/Lookups.cpp
+  host/Nibbles.cpp
   host/Order.cpp
   host/Outline.cpp
   host/Overlaps.cpp
   host/Pieces.cpp
+  host/Powers.cpp
   host/Prefetch.cpp
   host/Relay.cpp
   host/Reloads.cpp

@@ -4,13 +4,16 @@
 #include "compiler/extract/ConstantKeys.h"
 #include "compiler/extract/Host.h"
 #include "compiler/host/Columns.h"
+#include "compiler/host/Dots.h"
 #include "compiler/host/Extremes.h"
 #include "compiler/host/Flags.h"
 #include "compiler/host/Halves.h"
 #include "compiler/host/Homes.h"
 #include "compiler/host/Lookups.h"
+#include "compiler/host/Nibbles.h"
 #include "compiler/host/Order.h"
 #include "compiler/host/Outline.h"
+#include "compiler/host/Powers.h"
 #include "compiler/host/Prefetch.h"
 #include "compiler/host/Replicas.h"
 #include "compiler/host/Roll.h"
@@ -290,8 +293,14 @@ void registerCpuTuning(PassBuilder& Builder) {
         Last.addPass(PrefetchBlocksPass());
         // After those two, which need the loop over work-items.
         Last.addPass(TakeTurnsPass());
+        Last.addPass(LookUpNibblesPass());
+        Last.addPass(ChainDotsPass());
         Last.addPass(KeepOrderPass());
         Passes.addPass(createModuleToFunctionPassAdaptor(std::move(Last)));
+      });
+  Builder.registerOptimizerLastEPCallback(
+      [](ModulePassManager& Passes, OptimizationLevel, ThinOrFullLTOPhase) {
+        Passes.addPass(createModuleToFunctionPassAdaptor(ScaleByPowersPass()));
       });
 }
 

@@ -114,6 +114,29 @@ TEST(NativeElementwise, FusedMultiplyAdd) {
   }
 }
 
+#ifdef LANEWISE_LDEXP
+template <int N> void check_ldexp() {
+  for (int round = 0; round < rounds; ++round) {
+    const auto x = random_lanes<float, N>();
+    lanes<std::int32_t, N> exponents{};
+    lanes<float, N> expected{};
+    for (int i = 0; i < N; ++i) {
+      exponents.lane[i] = static_cast<int>(random_bits() % 601) - 300;
+      expected.lane[i] = std::ldexp(x.lane[i], exponents.lane[i]);
+    }
+    expect_same(native::ldexp(x, exponents), expected, "ldexp");
+  }
+}
+
+TEST(NativeElementwise, PowersOfTwo) {
+  check_ldexp<1>();
+  check_ldexp<3>();
+  check_ldexp<8>();
+  check_ldexp<20>();
+  check_ldexp<300>();
+}
+#endif
+
 template <typename A, typename B, int... N> void check_dot4() {
   const auto check = [](const auto& a, const auto& b) { EXPECT_SAME(dot4(a, b)); };
   for (int round = 0; round < rounds; ++round) (check(random_lanes<A, N>(), random_lanes<B, N>()), ...);
@@ -130,6 +153,33 @@ TEST(NativeDot, EverySignedness) {
   check_dot4<std::uint32_t, std::int32_t, 1, 16>();
   check_dot4<std::int32_t, std::uint32_t, 1, 16>();
   check_dot4<std::uint32_t, std::uint32_t, 1, 16>();
+}
+
+template <int N> void check_sums_of_dots() {
+  for (int round = 0; round < rounds; ++round) {
+    using words = lanes<std::int32_t, N>;
+    std::array<words, 12> x{};
+    for (words& each : x) each = random_lanes<std::int32_t, N>();
+    const auto sum_with = [&](auto dot) {
+      words sum = x[0];
+      words halfway{};
+#pragma clang loop unroll(full)
+      for (int i = 1; i < 12; ++i) {
+        const words term = dot(x[i - 1], x[i]);
+        sum = i % 3 == 0 ? native::binary<binary_op::sub>(term, sum)
+                         : native::binary<binary_op::add>(sum, term);
+        if (i == 2) halfway = sum;
+      }
+      return native::binary<binary_op::bit_xor>(sum, halfway);
+    };
+    expect_same(sum_with(LANEWISE_ON_CHUNKS(native::dot4)), sum_with(LANEWISE_ON_CHUNKS(portable::dot4)),
+                "sum");
+  }
+}
+
+TEST(NativeDot, ProductsAreAddedAndSubtractedInChains) {
+  check_sums_of_dots<8>();
+  check_sums_of_dots<32>();
 }
 
 } // namespace

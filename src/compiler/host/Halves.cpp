@@ -2,6 +2,7 @@
 #include "compiler/host/Halves.h"
 
 #include "compiler/Rewriting.h"
+#include "compiler/host/Pieces.h"
 
 #include <llvm/IR/Module.h>
 
@@ -98,9 +99,7 @@ bool convertsHalves(const Instruction* I) {
 } // namespace
 
 PreservedAnalyses ConvertHalvesPass::run(Function& F, FunctionAnalysisManager&) {
-  if (!F.getParent()->getTargetTriple().isX86() ||
-      F.getFnAttribute("target-features").getValueAsString().contains("+f16c"))
-    return PreservedAnalyses::all();
+  if (!F.getParent()->getTargetTriple().isX86() || hasFeature(F, "f16c")) return PreservedAnalyses::all();
   const SmallVector<Instruction*> Found(
       make_filter_range(make_pointer_range(instructions(F)), convertsHalves));
   for (Instruction* I : Found) replace(*I, Converter(*I).redo(*I));

@@ -1,5 +1,6 @@
 #include "compiler/host/Pieces.h"
 
+#include <llvm/ADT/StringExtras.h>
 #include <llvm/Analysis/VectorUtils.h>
 #include <llvm/IR/IntrinsicInst.h>
 
@@ -11,6 +12,11 @@ unsigned registerBits(Function& F, FunctionAnalysisManager& Analyses) {
   return Analyses.getResult<TargetIRAnalysis>(F)
       .getRegisterBitWidth(TargetTransformInfo::RGK_FixedWidthVector)
       .getFixedValue();
+}
+
+bool hasFeature(const Function& F, StringRef Name) {
+  return any_of(split(F.getFnAttribute("target-features").getValueAsString(), ','),
+                [&](StringRef Feature) { return Feature.consume_front("+") && Feature == Name; });
 }
 
 bool isElementwise(const Instruction& I) {

@@ -8,6 +8,9 @@ namespace lanewise {
 
 unsigned registerBits(llvm::Function& F, llvm::FunctionAnalysisManager& Analyses);
 
+/// `Name` is as LLVM spells it, without the sign.
+bool hasFeature(const llvm::Function& F, llvm::StringRef Name);
+
 /// Each lane of the result depends on the same lane of the operands alone. For a bit cast, the same bytes.
 bool isElementwise(const llvm::Instruction& I);
 

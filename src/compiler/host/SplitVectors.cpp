@@ -437,7 +437,8 @@ void markAsPiece(Instruction& I) { I.setMetadata(PieceMark, MDNode::get(I.getCon
 PreservedAnalyses SplitVectorsPass::run(Function& F, FunctionAnalysisManager& Analyses) {
   const unsigned RegisterBits = registerBits(F, Analyses);
   if (RegisterBits < 128) return PreservedAnalyses::all();
-  const auto IsLong = [&](Instruction& I) { return bitsOf(I.getType()) > 2 * RegisterBits; };
+  const unsigned ShortBits = std::min<unsigned>(2 * RegisterBits, 8 * LineBytes);
+  const auto IsLong = [&](Instruction& I) { return bitsOf(I.getType()) > ShortBits; };
   // There is no place in its own block to cut up the result of an invoke.
   const auto IsLongInvoke = [&](Instruction& I) { return I.isTerminator() && IsLong(I); };
   if (none_of(instructions(F), IsLong) || any_of(instructions(F), IsLongInvoke))

@@ -3,6 +3,7 @@
 #include "compiler/host/VectorMath.h"
 
 #include "compiler/attributes/Names.h"
+#include "compiler/host/Pieces.h"
 
 #include <llvm/Analysis/TargetTransformInfo.h>
 #include <llvm/Analysis/VectorUtils.h>
@@ -94,7 +95,7 @@ PreservedAnalyses OfferVectorMathPass::run(Module& M, ModuleAnalysisManager& Ana
                                       .getRegisterBitWidth(TargetTransformInfo::RGK_FixedWidthVector)
                                       .getFixedValue();
     // The functions for 256 bits need more than AVX.
-    const bool HasAvx2 = F.getFnAttribute("target-features").getValueAsString().contains("+avx2");
+    const bool HasAvx2 = hasFeature(F, "avx2");
     for (Instruction& I : instructions(F)) {
       auto* const Call = dyn_cast<IntrinsicInst>(&I);
       if (const StringRef Name = Call ? nameInC(*Call) : ""; !Name.empty())

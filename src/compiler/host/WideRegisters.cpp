@@ -1,6 +1,7 @@
 #include "compiler/host/WideRegisters.h"
 
 #include "compiler/attributes/Names.h"
+#include "compiler/host/Pieces.h"
 #include "compiler/host/Shuffles.h"
 
 #include <llvm/IR/InstIterator.h>
@@ -15,8 +16,7 @@ PreservedAnalyses UseWideRegistersPass::run(Module& M, ModuleAnalysisManager& An
   const auto IsWide = [](const Instruction& I) { return bitsOf(I.getType()) >= 512; };
   auto& PerFunction = Analyses.getResult<FunctionAnalysisManagerModuleProxy>(M).getManager();
   for (Function& F : M) {
-    if (F.hasFnAttribute(Preference) ||
-        !F.getFnAttribute("target-features").getValueAsString().contains("+avx512f") ||
+    if (F.hasFnAttribute(Preference) || !hasFeature(F, "avx512f") ||
         (!F.hasFnAttribute(annotation::GroupLoop) && none_of(instructions(F), IsWide)))
       continue;
     // Calls are unaffected: a function that passes such a vector already requires the full width.

@@ -7,6 +7,8 @@
 #include <lanewise/vector/math/gpu.hpp>
 #include <lanewise/vector/math/notation.hpp>
 
+#include <utility>
+
 namespace lanewise::vector::math {
 
 inline constexpr float ln_2 = 0x1.62e430p-1F;
@@ -32,24 +34,41 @@ public:
             bits(shifted), bits(vector::broadcast<N>(exponent_shift + greatest_exponent)))) {}
 
   LANEWISE_INLINE lanes<float, N> value() const {
-#ifdef LANEWISE_PORTABLE
-    // With -ffast-math, nothing keeps g++ from merging a subtraction of floats into the next one.
-    return vector::convert<float>(
-        vector::reinterpret<std::int32_t>(bits_ - bits(vector::broadcast<N>(exponent_shift))));
+#if defined(LANEWISE_PORTABLE) || defined(LANEWISE_LDEXP)
+    // With -ffast-math, nothing keeps g++ from merging a subtraction of floats into the next one. `ldexp`
+    // needs this conversion in any case.
+    return vector::convert<float>(integer());
 #else
     return vector::reinterpret<float>(bits_) - exponent_shift;
 #endif
   }
 
-  /// x * 2^(n - 1), for an x near 2. Of a power too small for a normal float, the rest goes into x's
-  /// exponent.
-  LANEWISE_INLINE lanes<float, N> scale(const lanes<float, N>& x) const {
-    const auto wanted = vector::reinterpret<std::int32_t>(bits_ << 23);
-    const auto normal = vector::binary<binary_op::max>(wanted, vector::broadcast<N>(std::int32_t{1} << 23));
-    return vector::reinterpret<float>(bits(x) + bits(wanted - normal)) * vector::reinterpret<float>(normal);
+  /// 2^n times a polynomial in `x` whose value is near 1.
+  template <std::size_t Count>
+  LANEWISE_INLINE lanes<float, N> scale(const lanes<float, N>& x, const float (&coefficients)[Count]) const {
+#ifdef LANEWISE_LDEXP
+    if (!LANEWISE_ON_GPU) return vector::ldexp(polynomial(x, coefficients), integer());
+#endif
+    return scale_doubled(x, coefficients, std::make_index_sequence<Count>());
   }
 
 private:
+  LANEWISE_INLINE lanes<std::int32_t, N> integer() const {
+    return vector::reinterpret<std::int32_t>(bits_ - bits(vector::broadcast<N>(exponent_shift)));
+  }
+
+  /// Twice the polynomial, times 2^(n - 1). Of a power too small for a normal float, the rest goes into the
+  /// polynomial's exponent.
+  template <std::size_t... Term>
+  LANEWISE_INLINE lanes<float, N> scale_doubled(const lanes<float, N>& x, const float* coefficients,
+                                                std::index_sequence<Term...>) const {
+    const auto doubled = polynomial(x, {2 * coefficients[Term]...});
+    const auto wanted = vector::reinterpret<std::int32_t>(bits_ << 23);
+    const auto normal = vector::binary<binary_op::max>(wanted, vector::broadcast<N>(std::int32_t{1} << 23));
+    return vector::reinterpret<float>(bits(doubled) + bits(wanted - normal)) *
+           vector::reinterpret<float>(normal);
+  }
+
   lanes<std::uint32_t, N> bits_;
 };
 
@@ -60,8 +79,8 @@ template <int N> LANEWISE_INLINE lanes<float, N> exp2(const lanes<float, N>& x) 
 #endif
   const auto exponent = at_least(x, least_exponent);
   const whole_exponent<N> whole(exponent + exponent_shift);
-  return whole.scale(polynomial(exponent - whole.value(), {2.0F, 1.38629353F, 0.480444462F, 0.111019246F,
-                                                           0.0193448626F, 0.00264147972F}));
+  return whole.scale(exponent - whole.value(),
+                     {1.0F, 0.693146765F, 0.240222231F, 0.0555096231F, 0.00967243128F, 0.00132073986F});
 }
 
 /// Within 2 ULP, or 4 on a GPU.
@@ -77,8 +96,7 @@ template <int N> LANEWISE_INLINE lanes<float, N> exp(const lanes<float, N>& x) {
   const auto exponent = at_least(x, least_exponent * ln_2);
   const whole_exponent<N> whole(fused(exponent, log2_e, exponent_shift));
   const auto rest = fused(whole.value(), -ln_2_rest, fused(whole.value(), -ln_2, exponent));
-  return whole.scale(
-      polynomial(rest, {2.0F, 1.99999869F, 0.999981284F, 0.333369314F, 0.0838128104F, 0.0164931137F}));
+  return whole.scale(rest, {1.0F, 0.999999344F, 0.499990642F, 0.166684657F, 0.0419064052F, 0.00824655686F});
 }
 
 /// A float as (1 + fraction) * 2^exponent, with 1 + fraction within a factor of sqrt(2) of 1. Where the
@@ -133,10 +151,10 @@ template <int N> LANEWISE_INLINE lanes<float, N> pow(const lanes<float, N>& x, c
   const auto exponent =
       bounded(precise_log2(abs(x)) * vector::convert<double>(y), least_exponent, greatest_exponent);
   const auto whole = round_even(exponent);
-  auto power = whole_exponent<N>(vector::convert<float>(whole) + exponent_shift)
-                   .scale(polynomial(vector::convert<float>(exponent - whole),
-                                     {2.0F, 1.38629436F, 0.480453014F, 0.111007139F, 0.019236166F,
-                                      0.00267817266F, 0.000309063268F}));
+  auto power =
+      whole_exponent<N>(vector::convert<float>(whole) + exponent_shift)
+          .scale(vector::convert<float>(exponent - whole), {1.0F, 0.693147182F, 0.240226507F, 0.0555035695F,
+                                                            0.00961808302F, 0.00133908633F, 0.000154531634F});
 
   const auto is_odd = (trunc(y) == y) & (trunc(y * 0.5F) != y * 0.5F);
   power = where(is_odd, times_sign(power, x), power);

@@ -139,6 +139,19 @@ LANEWISE_INLINE lanes<T, N> fma(const lanes<T, N>& a, const lanes<T, N>& b, cons
     return pack<T, N>(__builtin_elementwise_fma(unpack(a), unpack(b), unpack(c)));
 }
 
+// Elsewhere, and on a GPU, it would be a call for each lane.
+#if defined(__AVX512VL__) && defined(LANEWISE_PLUGIN)
+#define LANEWISE_LDEXP
+/// a * 2^exponent, with one rounding.
+template <int N>
+LANEWISE_INLINE lanes<float, N> ldexp(const lanes<float, N>& a, const lanes<std::int32_t, N>& exponent) {
+  if constexpr (is_long<float, N>)
+    return by_chunks<float, chunk_length<float>>(LANEWISE_ON_CHUNKS(ldexp), a, exponent);
+  else
+    return pack<float, N>(__builtin_elementwise_ldexp(unpack(a), unpack(exponent)));
+}
+#endif
+
 template <compare_op Op, typename T, int N>
 LANEWISE_INLINE mask<N> compare(const lanes<T, N>& a, const lanes<T, N>& b) {
   if constexpr (is_long<T, N>) {
