@@ -29,6 +29,7 @@ add_library(lanewise_plugin MODULE
   host/Pieces.cpp
   host/Powers.cpp
   host/Prefetch.cpp
+  host/Quotients.cpp
   host/Relay.cpp
   host/Reloads.cpp
   host/Replicas.cpp

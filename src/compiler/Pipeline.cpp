@@ -15,6 +15,7 @@
 #include "compiler/host/Outline.h"
 #include "compiler/host/Powers.h"
 #include "compiler/host/Prefetch.h"
+#include "compiler/host/Quotients.h"
 #include "compiler/host/Replicas.h"
 #include "compiler/host/Roll.h"
 #include "compiler/host/Scans.h"
@@ -285,6 +286,7 @@ void registerCpuTuning(PassBuilder& Builder) {
         Last.addPass(CollectFlagsPass());
         Last.addPass(NarrowReplicasPass());
         Last.addPass(ChainScansPass());
+        Last.addPass(DivideAsDoublesPass());
         Last.addPass(ConvertHalvesPass());
         Last.addPass(RollStretchesPass());
         Last.addPass(SplitVectorsPass());

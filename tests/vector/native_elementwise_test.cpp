@@ -58,6 +58,38 @@ template <typename T, int N> void check_everything() {
 
 template <typename... T> void check_all_conversions() { (check_convert<T, 8, T...>(), ...); }
 
+/// Next to a multiple of the divisor is where a rounded quotient would show.
+template <typename T> void check_near_multiples() {
+  for (int round = 0; round < 10 * rounds; ++round) {
+    lanes<T, 16> dividends{};
+    lanes<T, 16> divisors{};
+    for (int i = 0; i < 16; ++i) {
+      const auto divisor = static_cast<T>(static_cast<T>(random_bits()) >> (random_bits() % (8 * sizeof(T))));
+      const std::int64_t multiple =
+          divisor == 0 ? 0 : std::int64_t{static_cast<T>(random_bits())} / divisor * divisor;
+      divisors.lane[i] = divisor;
+      dividends.lane[i] = static_cast<T>(multiple + (i % 3) - 1);
+    }
+    EXPECT_SAME(binary<binary_op::div>(dividends, divisors));
+    EXPECT_SAME(binary<binary_op::rem>(dividends, divisors));
+  }
+}
+
+TEST(NativeElementwise, QuotientsAreExact) {
+  check_near_multiples<std::int32_t>();
+  check_near_multiples<std::uint32_t>();
+  check_near_multiples<std::int16_t>();
+}
+
+TEST(NativeElementwise, TheLongestWholeVectorsAndLongerOnes) {
+  constexpr int whole = native::longest_bytes / sizeof(float);
+  check_binary<float, whole, binary_op::add>();
+  check_binary<float, whole + 9, binary_op::add>();
+  check_unary<float, whole + 9, unary_op::negate>();
+  check_compare_and_blend<float, whole + 9, compare_op::lt>();
+  check_convert<std::int16_t, whole + 9, float>();
+}
+
 TEST(NativeElementwise, Integers) {
   check_everything<std::int8_t, 16>();
   check_everything<std::uint16_t, 3>();

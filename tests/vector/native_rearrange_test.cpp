@@ -49,10 +49,28 @@ TEST(NativeRegion, Rows) {
 TEST(NativeRegion, RepeatedAndTransposed) {
   check_region<float, line<8, 0>>();
   check_region<float, line<300, 0>>();
+  check_region<double, line<1030, 0>>();
   check_region<std::int16_t, region<4, 0, 4, 1>>();
   check_region<float, region<3, 1, 4, 0>>();
   check_region<float, region<8, 1, 4, 8>>();
   check_region<float, region<16, 1, 32, 16>>();
+}
+
+template <typename T, int TableLength, int N> void check_permute() {
+  for (int round = 0; round < rounds; ++round) {
+    const auto table = random_lanes<T, TableLength>();
+    const auto indices = random_lanes<std::uint16_t, N>();
+    expect_same(native::permute(table, indices), portable::permute(table, indices), __PRETTY_FUNCTION__);
+  }
+}
+
+TEST(NativePermute, TablesOfEverySize) {
+  check_permute<float, 1, 8>();
+  check_permute<float, 4, 19>();
+  check_permute<f16, 16, 64>();
+  check_permute<std::int8_t, 32, 24>();
+  check_permute<std::uint32_t, 64, 16>();
+  check_permute<bf16, 24, 16>();
 }
 
 template <int... N> void check_mask_bits() {

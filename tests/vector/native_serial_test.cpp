@@ -50,19 +50,23 @@ TEST(Serial, GatherAndScatter) {
   check_gather_and_scatter<double, std::uint64_t, 16>();
   check_gather_and_scatter<std::int8_t, std::int64_t, 24>();
   check_gather_and_scatter<float, std::uint32_t, 5>();
+  check_gather_and_scatter<std::uint16_t, std::uint32_t, 136>();
 }
 
 /// The offsets are a constant vector plus a scalar, which the plugin sees.
 template <typename Offset, int Step>
-__attribute__((noinline)) void check_constant_steps(const char* base, Offset first) {
+__attribute__((noinline)) void check_constant_steps(char* base, Offset first) {
   const auto offsets = sequence<16>(first, static_cast<Offset>(Step));
   const auto enabled = portable::broadcast<16>(std::uint16_t{1});
   const lanes<float, 16> otherwise{};
   expect_same(serial::gather(base, offsets, enabled, otherwise),
               portable::gather(base, offsets, enabled, otherwise), __PRETTY_FUNCTION__);
+  const auto values = random_lanes<float, 16>();
+  serial::scatter(base, offsets, enabled, values);
+  expect_same(portable::gather(base, offsets, enabled, otherwise), values, __PRETTY_FUNCTION__);
 }
 
-TEST(Serial, GatherWithConstantSteps) {
+TEST(Serial, OffsetsWithConstantSteps) {
   auto memory = random_lanes<float, 256>();
   for (int first = 0; first < 64; first += 4) {
     check_constant_steps<std::uint32_t, 4>(bytes_of(memory), first);

@@ -109,9 +109,16 @@ LANEWISE_INLINE lanes<T, N> times_sign(const lanes<T, N>& x, const lanes<T, N>& 
 /// Added to a small whole number, this leaves it in the low bits of the float, in two's complement.
 inline constexpr float integer_shift = 0x1.8p23F;
 
-/// Applies an elementwise `formula`, on a CPU a few registers' worth at a time if there are more than `Most`
-/// lanes. Up to the default, the plugin does that better, but only for a formula without branches.
-template <int Most = 256, typename Formula, typename... T, int N>
+#ifdef LANEWISE_PORTABLE
+inline constexpr int whole_floats = 0;
+#else
+inline constexpr int whole_floats = native::longest_bytes / sizeof(float);
+#endif
+
+/// Applies an elementwise `formula`, on a CPU a few registers' worth at a time if the vectors are long or
+/// have more than `Most` lanes. Up to the default, the plugin does that better, but only for a formula
+/// without branches.
+template <int Most = whole_floats, typename Formula, typename... T, int N>
 LANEWISE_INLINE auto evaluate(Formula formula, const lanes<T, N>&... operands) {
 #ifndef LANEWISE_PORTABLE
   constexpr int chunk = 16;

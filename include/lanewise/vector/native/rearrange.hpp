@@ -5,6 +5,10 @@
 #include <lanewise/vector/native/memory.hpp>
 #include <lanewise/vector/portable/rearrange.hpp>
 
+#ifdef __AVX2__
+#include <lanewise/vector/native/x86/lookup.hpp>
+#endif
+
 #include <utility>
 
 namespace lanewise::vector::native {
@@ -145,6 +149,11 @@ LANEWISE_INLINE lanes<T, N> permute(const lanes<T, TableLength>& table,
                           binary<binary_op::mul>(positions, broadcast<N>(std::uint32_t{sizeof(T)})),
                           broadcast<N>(std::uint16_t{1}), lanes<T, N>{});
   }
+#ifdef __AVX2__
+  if constexpr (x86::can_look_up<T, TableLength, N>) {
+    if (!LANEWISE_ON_GPU) return x86::look_up(table, indices);
+  }
+#endif
   return portable::permute(table, indices);
 }
 

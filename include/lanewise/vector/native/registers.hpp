@@ -4,6 +4,7 @@
 #include <lanewise/detail/warp.hpp>
 #include <lanewise/vector/lanes.hpp>
 
+#include <algorithm>
 #include <type_traits>
 
 namespace lanewise::vector::native {
@@ -49,8 +50,15 @@ template <typename T, int N> LANEWISE_INLINE lanes<T, N> pack(const vec<T, N>& v
   return result;
 }
 
-/// LLVM unrolls an operation on a vector completely, so above this size it becomes a loop over chunks.
-inline constexpr int longest_bytes = 1024;
+/// LLVM unrolls an operation on a vector completely, and is slow to compile more than this much.
+inline constexpr int most_unrolled_bytes = 1024;
+/// Above this size an operation is a loop over chunks, with its result in memory. The CPU's passes cope with
+/// more, and fuse the operations.
+#if defined(LANEWISE_PLUGIN) && defined(__OPTIMIZE__) && !defined(LANEWISE_GPU) && !defined(LANEWISE_CHECK)
+inline constexpr int longest_bytes = 8192;
+#else
+inline constexpr int longest_bytes = most_unrolled_bytes;
+#endif
 inline constexpr int chunk_bytes = 256;
 
 template <typename T, int N> inline constexpr bool is_long = N * sizeof(T) > longest_bytes;
@@ -67,7 +75,7 @@ LANEWISE_INLINE lanes<Result, N> by_chunks(Operation operation, const lanes<T, N
     store<Result, length>(result.lane + first, unpack(chunk));
   };
   if constexpr (N < Chunk) {
-  } else if constexpr (is_long<Result, N> || (is_long<T, N> || ...)) {
+  } else if constexpr (N * std::max({sizeof(Result), sizeof(T)...}) > most_unrolled_bytes) {
     for (int first = 0; first < N - tail; first += Chunk) apply(std::integral_constant<int, Chunk>{}, first);
   } else {
 #pragma clang loop unroll(full)

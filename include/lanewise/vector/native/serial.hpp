@@ -61,6 +61,12 @@ template <typename T, int N, typename Address> LANEWISE_INLINE lanes<T, N> load_
   return pack<T, N>(result);
 }
 
+template <typename T, int N, typename Address>
+LANEWISE_INLINE void store_each(const vec<T, N>& elements, Address address_of) {
+#pragma clang loop unroll(full)
+  for (int i = 0; i < N; ++i) write_element(address_of(i), 0, elements[i]);
+}
+
 /// Moving lanes to scalar registers is the slow part of taking them in turn, so words go two at a time.
 /// `InOrder` keeps LLVM from moving them all before the first store, and so through the stack.
 template <bool InOrder = false, typename Offset, int N>
@@ -74,8 +80,16 @@ LANEWISE_INLINE Offset offset_at(const lanes<Offset, N>& offsets, int lane) {
   }
 }
 
-/// Other lengths are left to the portable loops.
-template <int N> inline constexpr bool is_tuned = N % 8 == 0 && N <= 64;
+/// Longer vectors are taken in parts. Other lengths are left to the portable loops.
+inline constexpr int longest_tuned = 64;
+template <int N> inline constexpr bool is_tuned = N % 8 == 0 && N <= longest_tuned;
+template <int N> inline constexpr bool has_tuned_parts = N % 8 == 0 && N > longest_tuned;
+
+/// A test for each lane could not be predicted. This way only the end of the loop is not.
+template <int N, typename Visit> LANEWISE_INLINE void for_each_enabled(const mask<N>& enabled, Visit visit) {
+  for (std::uint64_t bits = native::mask_bits(enabled); bits != 0; bits &= bits - 1)
+    visit(__builtin_ctzll(bits));
+}
 
 /// Without `MayWrap`, the caller knows that valid offsets lie far below the top of their type.
 template <bool MayWrap = true, typename T, typename Offset, int N>
@@ -96,11 +110,19 @@ LANEWISE_INLINE lanes<T, N> gather(const char* base, const lanes<Offset, N>& off
       }
     }
     // The loop needs its operands in memory. With copies, the cases above do not.
-    return pack<T, N>(
-        unpack(portable::gather(base, pack<Offset, N>(unpack(offsets)),
-                                pack<std::uint16_t, N>(unpack(enabled)), pack<T, N>(unpack(otherwise)))));
+    const auto places = pack<Offset, N>(unpack(offsets));
+    auto result = pack<T, N>(unpack(otherwise));
+    for_each_enabled(enabled, [&](int i) LANEWISE_INLINE_LAMBDA {
+      result.lane[i] = read_element<T>(portable::address_at(base, places.lane[i]));
+    });
+    return pack<T, N>(unpack(result));
+  } else if constexpr (has_tuned_parts<N>) {
+    return by_chunks<T, longest_tuned>(
+        [&](const auto&... parts) LANEWISE_INLINE_LAMBDA { return serial::gather<MayWrap>(base, parts...); },
+        offsets, enabled, otherwise);
+  } else {
+    return portable::gather(base, offsets, enabled, otherwise);
   }
-  return portable::gather(base, offsets, enabled, otherwise);
 }
 
 template <typename T, typename Offset, int N>
@@ -108,11 +130,42 @@ LANEWISE_INLINE void scatter(char* base, const lanes<Offset, N>& offsets, const 
                              const lanes<T, N>& values) {
   if constexpr (is_tuned<N>) {
     const steps<Offset, N> apart(offsets);
-    if (all_enabled(enabled) &&
-        (apart.are_constants() ? !apart.wrap() && apart.template are_consecutive<T>() : is_run<T>(offsets)))
-      return store<T, N>(portable::address_at(base, apart.first), unpack(values));
+    char* const first = portable::address_at(base, apart.first);
+    const vec<T, N> elements = unpack(values);
+    if (all_enabled(enabled)) {
+      if (!apart.are_constants()) {
+        if (is_run<T>(offsets)) return store<T, N>(first, elements);
+        const auto places = pack<Offset, N>(unpack(offsets));
+        return store_each<T, N>(elements, [&](int i) LANEWISE_INLINE_LAMBDA {
+          return portable::address_at(base, offset_at<true>(places, i));
+        });
+      }
+      if (__builtin_expect(!apart.wrap(), true)) {
+        if (apart.template are_consecutive<T>()) return store<T, N>(first, elements);
+        return store_each<T, N>(elements,
+                                [&](int i) LANEWISE_INLINE_LAMBDA { return first + apart.each[i]; });
+      }
+    }
+    const auto places = pack<Offset, N>(unpack(offsets));
+    const auto sources = pack<T, N>(elements);
+    for_each_enabled(enabled, [&](int i) LANEWISE_INLINE_LAMBDA {
+      write_element(portable::address_at(base, places.lane[i]), 0, sources.lane[i]);
+    });
+  } else if constexpr (has_tuned_parts<N>) {
+    const auto scatter_part = [&](auto length, int first) LANEWISE_INLINE_LAMBDA {
+      using part = line<decltype(length)::value>;
+      serial::scatter(base, native::read_region<Offset, part>(offsets.lane + first),
+                      native::read_region<std::uint16_t, part>(enabled.lane + first),
+                      native::read_region<T, part>(values.lane + first));
+    };
+    constexpr int tail = N % longest_tuned;
+#pragma clang loop unroll_count(4)
+    for (int first = 0; first < N - tail; first += longest_tuned)
+      scatter_part(std::integral_constant<int, longest_tuned>{}, first);
+    if constexpr (tail != 0) scatter_part(std::integral_constant<int, tail>{}, N - tail);
+  } else {
+    portable::scatter(base, offsets, enabled, values);
   }
-  portable::scatter(base, offsets, enabled, values);
 }
 
 /// Stores the enabled lanes side by side, and touches nothing past them.
