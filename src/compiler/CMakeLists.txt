@@ -39,6 +39,7 @@ add_library(lanewise_plugin MODULE
   host/SecondCopy.cpp
   host/Shuffles.cpp
   host/Spaces.cpp
+  host/Spins.cpp
   host/SplitVectors.cpp
   host/Spread.cpp
   host/Steps.cpp

@@ -20,6 +20,7 @@
 #include "compiler/host/Roll.h"
 #include "compiler/host/Scans.h"
 #include "compiler/host/Spaces.h"
+#include "compiler/host/Spins.h"
 #include "compiler/host/SplitVectors.h"
 #include "compiler/host/Steps.h"
 #include "compiler/host/Stream.h"
@@ -265,6 +266,7 @@ void registerCpuTuning(PassBuilder& Builder) {
   Builder.registerOptimizerEarlyEPCallback(
       [](ModulePassManager& Passes, OptimizationLevel Level, ThinOrFullLTOPhase) {
         if (!tunesForCpu(Level)) return;
+        Passes.addPass(createModuleToFunctionPassAdaptor(DropNeedlessTurnsPass()));
         Passes.addPass(UseWideRegistersPass());
         Passes.addPass(OfferVectorMathPass());
       });

@@ -158,6 +158,20 @@ TEST(Accessor, ReadsBeyondTheBufferGiveZero) {
             (numbers{6, 7, 0, 0, 7, 0, 0, 0}));
 }
 
+TEST(Accessor, TheCommonOffsetCountsTowardsTheBounds) {
+  EXPECT_EQ(after_kernel<int>(24,
+                              [](auto accessor) {
+                                const simd<std::uint32_t, 8> offsets({0, 4, 8, 12, 100, 104, 108, -4U});
+                                const simd<int, 8> before = gather<int, 8>(accessor, offsets, -8);
+                                const simd<int, 8> near_end = gather<int, 8>(accessor, offsets, 88);
+                                const simd<int, 8> past_end = gather<int, 8>(accessor, offsets, 100);
+                                before.copy_to(accessor, 0);
+                                near_end.copy_to(accessor, 32);
+                                past_end.copy_to(accessor, 64);
+                              }),
+            (numbers{0, 0, 0, 1, 23, 0, 0, 0, 22, 23, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0}));
+}
+
 TEST(Accessor, WritesBeyondTheBufferVanish) {
   std::array<int, 8> data{};
   {

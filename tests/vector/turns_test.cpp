@@ -63,6 +63,39 @@ TEST(Turns, KeepValuesAcrossBarriers) {
   EXPECT_EQ(expect_no_fibers(sycl::nd_range<1>(6, 3), body), (numbers{1, 12, 20, 34, 45, 53}));
 }
 
+TEST(Turns, ServeFencesThatCannotBePartOfASpin) {
+  const auto body = [](sycl::nd_item<1> item, const auto& shared) {
+    word value = item.get_global_id(0);
+    esimd::fence<esimd::local_barrier>();
+    for (std::size_t i = 0; i < shared.size(); ++i) esimd::fence();
+    // How long this runs depends on the others, but they get their turn at its barriers.
+    while (pass_round(item, shared, value, 3 - item.get_local_id(0)) < 20) {
+      esimd::fence();
+      value += 8;
+    }
+    return value;
+  };
+  EXPECT_EQ(expect_no_fibers(sycl::nd_range<1>(6, 3), body), (numbers{24, 25, 26, 27, 28, 29}));
+}
+
+TEST(Turns, LeaveASpinToFibersEvenWithinALoopThatHasBarriers) {
+  const outcome spun = run<false>(sycl::nd_range<1>(4, 4), [](sycl::nd_item<1> item, const auto& shared) {
+    const word self = item.get_local_id(0);
+    word spins = 0;
+    for (std::size_t round = 0; round < shared.size(); ++round) {
+      shared[self] = 0;
+      item.barrier();
+      // The limit only turns a hang into a failure.
+      while (self != 3 && shared[self + 1] == 0 && ++spins < 1000) esimd::fence();
+      shared[self] = self == 3 ? 1 : shared[self + 1] + 1;
+      item.barrier();
+    }
+    return shared[self];
+  });
+  EXPECT_EQ(spun.results, (numbers{4, 3, 2, 1}));
+  EXPECT_EQ(spun.stacks, 4U);
+}
+
 TEST(Turns, FollowLoopsAndBranchesInThreeDimensions) {
   expect_no_fibers(sycl::nd_range<3>({4, 6, 10}, {2, 3, 5}), [](sycl::nd_item<3> item, const auto& shared) {
     word value = item.get_global_linear_id();
@@ -114,13 +147,13 @@ TEST(Turns, GiveEachWorkItemItsOwnArrays) {
 
 TEST(Turns, LeaveLargeStatesAndHiddenBarriersToFibers) {
   const sycl::nd_range<1> range(4, 4);
-  const counting_memory<word> data(260);
+  const counting_memory<word> data(516);
   const outcome large = run<false>(range, [from = data.data()](sycl::nd_item<1> item, const auto& shared) {
-    const esimd::simd<word, 256> loaded(from + item.get_local_id(0));
+    const esimd::simd<word, 512> loaded(from + item.get_local_id(0));
     const word next = pass_round(item, shared, loaded[1], 1);
-    return esimd::hmax<word>(esimd::simd<word, 256>(loaded * next));
+    return esimd::hmax<word>(esimd::simd<word, 512>(loaded * next));
   });
-  EXPECT_EQ(large.results, (numbers{255 * 2, 256 * 3, 257 * 4, 258}));
+  EXPECT_EQ(large.results, (numbers{511 * 2, 512 * 3, 513 * 4, 514}));
   EXPECT_EQ(large.stacks, 4U);
 
   const outcome hidden = run<false>(range, [](sycl::nd_item<1> item, const auto& shared) {

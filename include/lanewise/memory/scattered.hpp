@@ -9,6 +9,8 @@
 #include <lanewise/vector/native/serial.hpp>
 #endif
 
+#include <algorithm>
+
 namespace lanewise::memory {
 
 /// Lane i addresses byte `start + offsets[i]` of a place, if it is enabled.
@@ -27,6 +29,25 @@ template <typename Offset, int N> struct resolved {
   vector::mask<N> enabled;
 };
 
+/// Which of the elements at `start + offsets[i]` the buffer holds whole. `start` may stand for a negative
+/// number.
+template <typename T, int N>
+LANEWISE_INLINE vector::mask<N> lie_inside(const place<space::buffer>& where, std::uint64_t start,
+                                           const vector::lanes<std::uint32_t, N>& offsets) {
+  using vector::binary_op;
+  const bool is_before = static_cast<std::int64_t>(start) < 0;
+  const std::uint64_t lowest = is_before ? -start : 0;
+  const std::uint64_t room = where.bytes - (is_before ? 0 : std::min<std::uint64_t>(start, where.bytes));
+  const bool any_fit = room >= sizeof(T) && lowest <= UINT32_MAX;
+  const auto span =
+      static_cast<std::uint32_t>(std::min<std::uint64_t>(room - sizeof(T), UINT32_MAX - lowest));
+  const auto above =
+      vector::binary<binary_op::sub>(offsets, vector::broadcast<N>(static_cast<std::uint32_t>(lowest)));
+  return vector::binary<binary_op::bit_and>(
+      vector::compare<vector::compare_op::le>(above, vector::broadcast<N>(span)),
+      vector::broadcast<N>(std::uint16_t{any_fit}));
+}
+
 /// Addresses the element that lies `skip` bytes past each lane's address.
 template <typename T, space Space, typename Offset, int N>
 LANEWISE_INLINE auto resolve(const place<Space>& where, const addresses<Offset, N>& at,
@@ -35,6 +56,12 @@ LANEWISE_INLINE auto resolve(const place<Space>& where, const addresses<Offset, 
   if constexpr (Space == space::usm) {
     return resolved<Offset, N>{vector::portable::address_at(where.base, at.start + skip), at.offsets,
                                at.enabled};
+  } else if constexpr (Space == space::buffer && std::is_same_v<Offset, std::uint32_t>) {
+    // Offsets that stay as they are take half the registers, and a run of them is still seen to be one.
+    const std::uint64_t start = at.start + skip;
+    return resolved<Offset, N>{
+        vector::portable::address_at(where.base, start), at.offsets,
+        vector::blend(at.enabled, lie_inside<T>(where, start, at.offsets), vector::mask<N>{})};
   } else {
     using wide = std::conditional_t<Space == space::slm, std::uint32_t, std::uint64_t>;
     const auto offsets = vector::binary<binary_op::add>(
@@ -74,7 +101,7 @@ LANEWISE_INLINE vector::lanes<T, N> gather_element(const place<Space>& where, co
   if (!LANEWISE_ON_GPU) {
     if (Space == space::usm && at.packed)
       return vector::serial::expand_load(target.base, target.enabled, otherwise);
-    return vector::serial::gather<Space == space::usm>(
+    return vector::serial::gather<Space != space::slm>(
         target.base, target.offsets, target.enabled,
         Space == space::buffer ? vector::blend(at.enabled, vector::lanes<T, N>{}, otherwise) : otherwise);
   }

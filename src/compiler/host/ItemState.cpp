@@ -14,7 +14,7 @@ namespace lanewise {
 namespace {
 
 /// A fiber leaves its values where they are, so it is the quicker way to keep more than this.
-constexpr std::uint64_t MostSavedBytes = 384;
+constexpr std::uint64_t MostSavedBytes = 1536;
 /// Larger slots are better left on a fiber's stack, of which only the pages in use take memory.
 constexpr std::uint64_t MostFrameBytes = 16384;
 /// What `lanewise_item_frames` promises.

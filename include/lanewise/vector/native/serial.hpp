@@ -221,9 +221,8 @@ LANEWISE_INLINE lanes<T, N> update(char* base, const lanes<Offset, N>& offsets, 
     old.lane[i] = read_element<T>(address);
     write_element(address, 0, updated<Op>(old.lane[i], source, expected.lane[i]));
   };
-  if constexpr (is_tuned<N> && std::is_integral_v<T>) {
-    // Counting is the commonest use, and then the operand is a constant.
-    if (all_enabled(enabled) && __builtin_reduce_or(unpack(operand) ^ operand.lane[0]) == 0) {
+  if constexpr (is_tuned<N>) {
+    if (all_enabled(enabled)) {
 #pragma clang loop unroll(full)
       for (int first = 0; first < N; first += 8) {
         // Offsets that the plugin reads from memory would otherwise wait to learn the address of each store.
@@ -231,7 +230,7 @@ LANEWISE_INLINE lanes<T, N> update(char* base, const lanes<Offset, N>& offsets, 
 #pragma clang loop unroll(full)
         for (int i = 0; i < 8; ++i) taken[i] = offset_at<true>(offsets, first + i);
 #pragma clang loop unroll(full)
-        for (int i = 0; i < 8; ++i) update_lane(first + i, taken[i], operand.lane[0]);
+        for (int i = 0; i < 8; ++i) update_lane(first + i, taken[i], operand.lane[first + i]);
       }
       return old;
     }
