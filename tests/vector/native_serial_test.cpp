@@ -3,6 +3,9 @@
 
 #include <lanewise/vector/native/serial.hpp>
 
+#include <sys/mman.h>
+#include <unistd.h>
+
 namespace lanewise::vector::testing {
 namespace {
 
@@ -74,6 +77,25 @@ TEST(Serial, OffsetsWithConstantSteps) {
     check_constant_steps<std::int32_t, 12>(bytes_of(memory) + 64, -first);
     check_constant_steps<std::uint32_t, -8>(bytes_of(memory), 128 + first);
   }
+}
+
+TEST(Serial, AMaskedRunStopsAtTheEndOfItsMemory) {
+  const std::size_t page = sysconf(_SC_PAGESIZE);
+  void* const mapped = mmap(nullptr, 2 * page, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  char* const base = static_cast<char*>(mapped);
+  ASSERT_EQ(mprotect(base + page, page, PROT_NONE), 0);
+  for (std::uint32_t count = 0; count < 16; ++count) {
+    // At an odd address, which ESIMD's rules forbid but programs use.
+    const auto offsets = sequence<16>(static_cast<std::uint32_t>(page) - (4 * count) - 1, 4U);
+    const auto enabled =
+        native::compare<compare_op::lt>(native::iota<std::uint32_t, 16>(), broadcast<16>(count));
+    const auto values = random_lanes<std::int32_t, 16>();
+    const auto otherwise = random_lanes<std::int32_t, 16>();
+    serial::scatter(base, offsets, enabled, values);
+    expect_same(serial::gather(base, offsets, enabled, otherwise),
+                portable::blend(enabled, values, otherwise), "run");
+  }
+  munmap(mapped, 2 * page);
 }
 
 TEST(Serial, GatherKeepsTheSignOfOffsets) {

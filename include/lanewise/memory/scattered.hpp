@@ -179,6 +179,18 @@ template <space Space, typename Offset, int N>
 LANEWISE_INLINE void prefetch(const place<Space>& where, const addresses<Offset, N>& at) {
   if (LANEWISE_ON_WARP) return;
   const char* const base = vector::portable::address_at(where.base, at.start);
+#ifndef LANEWISE_PORTABLE
+  if constexpr (vector::serial::is_tuned<N>) {
+    constexpr int line = 64;
+    if (const vector::serial::steps apart(at.offsets);
+        !LANEWISE_ON_GPU && apart.are_constants() && apart.longest < N * line / 2) {
+      const char* const first = vector::portable::address_at(base, apart.first);
+      for (int skipped = 0; skipped <= static_cast<int>(apart.longest); skipped += line)
+        __builtin_prefetch(first + skipped);
+      return;
+    }
+  }
+#endif
   for (int i = 0; i < N; ++i) {
     if (at.enabled.lane[i] != 0) __builtin_prefetch(vector::portable::address_at(base, at.offsets.lane[i]));
   }

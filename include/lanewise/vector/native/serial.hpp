@@ -53,6 +53,28 @@ template <typename Offset, int N> struct steps {
   unsigned_offset longest;
 };
 
+/// Whether the processor has masked loads and stores of such elements.
+template <typename T>
+inline constexpr bool can_mask =
+#if defined(__AVX512BW__) && defined(__AVX512VL__)
+    true;
+#elif defined(__AVX2__)
+    sizeof(T) >= 4;
+#else
+    false;
+#endif
+
+/// The commonest mask cuts such a run short at the end of an array.
+template <typename T, typename Offset, int N>
+LANEWISE_INLINE bool is_maskable_run(const lanes<Offset, N>& offsets) {
+  const steps<Offset, N> apart(offsets);
+  return apart.are_constants() ? !apart.wrap() && apart.template are_consecutive<T>() : is_run<T>(offsets);
+}
+
+template <int N> LANEWISE_INLINE vec<bool, N> flags_of(const mask<N>& enabled) {
+  return __builtin_convertvector(unpack(enabled) != 0, vec<bool, N>);
+}
+
 /// A vector load of elements that were stored one by one would wait for every store still in flight.
 template <typename T, int N, typename Address> LANEWISE_INLINE lanes<T, N> load_each(Address address_of) {
   vec<T, N> result;
@@ -109,6 +131,14 @@ LANEWISE_INLINE lanes<T, N> gather(const char* base, const lanes<Offset, N>& off
         return load_each<T, N>([&](int i) LANEWISE_INLINE_LAMBDA { return first + apart.each[i]; });
       }
     }
+    if constexpr (can_mask<T>) {
+      using word = unsigned_of<sizeof(T)>;
+      if (is_maskable_run<T>(offsets)) {
+        const auto* const first = reinterpret_cast<const word*>(portable::address_at(base, offsets.lane[0]));
+        return pack<T, N>(__builtin_bit_cast(
+            vec<T, N>, __builtin_masked_load(flags_of(enabled), first, load<word, N>(otherwise.lane))));
+      }
+    }
     // The loop needs its operands in memory. With copies, the cases above do not.
     const auto places = pack<Offset, N>(unpack(offsets));
     auto result = pack<T, N>(unpack(otherwise));
@@ -145,6 +175,12 @@ LANEWISE_INLINE void scatter(char* base, const lanes<Offset, N>& offsets, const 
         return store_each<T, N>(elements,
                                 [&](int i) LANEWISE_INLINE_LAMBDA { return first + apart.each[i]; });
       }
+    }
+    if constexpr (can_mask<T>) {
+      using word = unsigned_of<sizeof(T)>;
+      if (is_maskable_run<T>(offsets))
+        return __builtin_masked_store(flags_of(enabled), load<word, N>(values.lane),
+                                      reinterpret_cast<word*>(first));
     }
     const auto places = pack<Offset, N>(unpack(offsets));
     const auto sources = pack<T, N>(elements);
