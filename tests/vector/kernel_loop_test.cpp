@@ -143,4 +143,30 @@ TEST(VectorMath, KeepsTheAccuracyThatSyclSpecifies) {
   check_accuracy<double>();
 }
 
+/// A build for the CPU alone keeps vectors this long whole, where others loop over chunks.
+TEST(WholeVectors, GiveASoftmaxOfInterleavedRowsInPlace) {
+  constexpr int width = 2048;
+  constexpr std::size_t rows = 3;
+  std::vector<float> data(rows * width);
+  for (std::size_t i = 0; i < data.size(); ++i) data[i] = static_cast<float>(i * 37 % 101) / 8;
+  const std::vector<float> before = data;
+  run(rows, /*streams=*/false, [all = data.data()](sycl::id<1> row) SYCL_ESIMD_KERNEL {
+    esimd::simd<float, width> x(all + (row * width));
+    x.select<width / 2, 2>(1) += x.select<width / 2, 2>(0);
+    x.select<64, 1>(100 * row) = 0;
+    x = esimd::exp(x - esimd::hmax<float>(x));
+    (x / esimd::reduce<float>(x, std::plus<>())).copy_to(all + (row * width));
+  });
+  for (std::size_t row = 0; row < rows; ++row) {
+    std::vector<double> powers(width);
+    for (std::size_t i = 0; i < width; ++i) {
+      const float* const x = &before[(row * width) + i];
+      powers[i] = i - (100 * row) < 64 ? 1 : std::exp(double{*x} + (i % 2 == 1 ? x[-1] : 0));
+    }
+    const double sum = std::accumulate(powers.begin(), powers.end(), 0.0);
+    for (std::size_t i = 0; i < width; ++i)
+      ASSERT_NEAR(data[(row * width) + i] * sum / powers[i], 1, 1e-5) << row << ", " << i;
+  }
+}
+
 } // namespace
