@@ -1,10 +1,12 @@
 // The CPU's forms of scattered access give what the portable ones do, and touch no other memory.
 #include "samples.hpp"
 
-#include <lanewise/vector/native/serial.hpp>
+#include <lanewise/vector/native/serial_atomics.hpp>
 
 #include <sys/mman.h>
 #include <unistd.h>
+
+#include <thread>
 
 namespace lanewise::vector::testing {
 namespace {
@@ -157,6 +159,44 @@ template <atomic_op Op, typename T, int N> void check_update() {
                 __PRETTY_FUNCTION__);
     expect_same(tuned, oracle, __PRETTY_FUNCTION__);
   }
+}
+
+template <atomic_op Op, typename T, int N> void check_atomic() {
+  for (int round = 0; round < 4 * rounds; ++round) {
+    alignas(16) auto tuned = random_lanes<T, 2 * N>();
+    auto oracle = tuned;
+    const auto offsets = offsets_for<T, std::uint32_t, N>(round);
+    const auto enabled = mask_for<N>(round);
+    const auto operand = random_lanes<T, N>();
+    expect_same(serial::atomic<Op>(bytes_of(tuned), offsets, enabled, operand, operand),
+                portable::atomic<Op>(bytes_of(oracle), offsets, enabled, operand, operand),
+                __PRETTY_FUNCTION__);
+    expect_same(tuned, oracle, __PRETTY_FUNCTION__);
+  }
+}
+
+TEST(Serial, AtomicSums) {
+  check_atomic<atomic_op::add, std::uint32_t, 32>();
+  check_atomic<atomic_op::sub, std::int16_t, 8>();
+  check_atomic<atomic_op::add, float, 16>();
+  check_atomic<atomic_op::add, f16, 16>();
+  check_atomic<atomic_op::sub, double, 8>();
+}
+
+TEST(Serial, RunsOfSumsLoseNothingToUpdatesOfSingleElements) {
+  constexpr std::uint32_t repeats = 20000;
+  alignas(16) lanes<std::uint32_t, 8> sums{};
+  const auto offsets = sequence<8>(0U, 4U);
+  const auto enabled = broadcast<8>(std::uint16_t{1});
+  const auto terms = sequence<8>(1U, 1U);
+  std::thread singly([&] {
+    for (std::uint32_t i = 0; i < repeats; ++i)
+      portable::atomic<atomic_op::add>(bytes_of(sums), offsets, enabled, terms, terms);
+  });
+  for (std::uint32_t i = 0; i < repeats; ++i)
+    serial::atomic<atomic_op::add>(bytes_of(sums), offsets, enabled, terms, terms);
+  singly.join();
+  expect_same(sums, sequence<8>(2 * repeats, 2 * repeats), "sums");
 }
 
 TEST(Serial, Update) {

@@ -6,7 +6,7 @@
 #include <lanewise/vector/composite.hpp>
 
 #ifndef LANEWISE_PORTABLE
-#include <lanewise/vector/native/serial.hpp>
+#include <lanewise/vector/native/serial_atomics.hpp>
 #endif
 
 #include <algorithm>
@@ -158,9 +158,11 @@ LANEWISE_INLINE vector::lanes<T, N> atomic(const place<Space>& where, const addr
   if constexpr (Op <= vector::atomic_op::compare_exchange) may_be_spinning();
   const auto target = resolve<T>(where, at);
 #ifndef LANEWISE_PORTABLE
-  if constexpr (Space == space::slm) {
-    if (!LANEWISE_ON_GPU)
+  if (!LANEWISE_ON_GPU) {
+    if constexpr (Space == space::slm)
       return vector::serial::update<Op>(target.base, target.offsets, target.enabled, operand, expected);
+    else
+      return vector::serial::atomic<Op>(target.base, target.offsets, target.enabled, operand, expected);
   }
 #endif
   return vector::atomic<Op>(target.base, target.offsets, target.enabled, operand, expected);

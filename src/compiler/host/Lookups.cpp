@@ -112,6 +112,16 @@ Value* reload(const Field& F) {
   return Shift < 0 ? Builder.CreateLShr(Result, -Shift) : Builder.CreateShl(Result, Shift);
 }
 
+/// LLVM may have moved a mask or a shift from the vector to the lane that was pinned.
+void dropIfOnlyPinned(Value& Lane) {
+  Value* Pinned = &Lane;
+  while (Pinned->hasOneUse() && isa<BinaryOperator, CastInst>(Pinned->user_back()))
+    Pinned = Pinned->user_back();
+  if (!Pinned->hasOneUse() || !isPin(*cast<Instruction>(Pinned->user_back()))) return;
+  cast<Instruction>(Pinned->user_back())->eraseFromParent();
+  RecursivelyDeleteTriviallyDeadInstructions(Pinned);
+}
+
 } // namespace
 
 PreservedAnalyses ReloadOffsetsPass::run(Function& F, FunctionAnalysisManager& Analyses) {
@@ -133,11 +143,8 @@ PreservedAnalyses ReloadOffsetsPass::run(Function& F, FunctionAnalysisManager& A
     Offset->set(reload(Found));
   }
   RecursivelyDeleteTriviallyDeadInstructionsPermissive(Old);
-  for (Value* Extract : Extracts) {
-    if (!Extract || !Extract->hasOneUse() || !isPin(*cast<Instruction>(Extract->user_back()))) continue;
-    cast<Instruction>(Extract->user_back())->eraseFromParent();
-    RecursivelyDeleteTriviallyDeadInstructions(Extract);
-  }
+  for (Value* Extract : Extracts)
+    if (Extract) dropIfOnlyPinned(*Extract);
   return PreservedAnalyses::allInSet<CFGAnalyses>();
 }
 

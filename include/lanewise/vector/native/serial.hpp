@@ -53,7 +53,8 @@ template <typename Offset, int N> struct steps {
   unsigned_offset longest;
 };
 
-/// Whether the processor has masked loads and stores of such elements.
+/// Whether the processor has masked loads and stores of such elements. The commonest mask cuts a run short at
+/// the end of an array.
 template <typename T>
 inline constexpr bool can_mask =
 #if defined(__AVX512BW__) && defined(__AVX512VL__)
@@ -64,9 +65,9 @@ inline constexpr bool can_mask =
     false;
 #endif
 
-/// The commonest mask cuts such a run short at the end of an array.
+/// `is_run`, decided at compile time where it can be.
 template <typename T, typename Offset, int N>
-LANEWISE_INLINE bool is_maskable_run(const lanes<Offset, N>& offsets) {
+LANEWISE_INLINE bool is_plain_run(const lanes<Offset, N>& offsets) {
   const steps<Offset, N> apart(offsets);
   return apart.are_constants() ? !apart.wrap() && apart.template are_consecutive<T>() : is_run<T>(offsets);
 }
@@ -133,7 +134,7 @@ LANEWISE_INLINE lanes<T, N> gather(const char* base, const lanes<Offset, N>& off
     }
     if constexpr (can_mask<T>) {
       using word = unsigned_of<sizeof(T)>;
-      if (is_maskable_run<T>(offsets)) {
+      if (is_plain_run<T>(offsets)) {
         const auto* const first = reinterpret_cast<const word*>(portable::address_at(base, offsets.lane[0]));
         return pack<T, N>(__builtin_bit_cast(
             vec<T, N>, __builtin_masked_load(flags_of(enabled), first, load<word, N>(otherwise.lane))));
@@ -178,7 +179,7 @@ LANEWISE_INLINE void scatter(char* base, const lanes<Offset, N>& offsets, const 
     }
     if constexpr (can_mask<T>) {
       using word = unsigned_of<sizeof(T)>;
-      if (is_maskable_run<T>(offsets))
+      if (is_plain_run<T>(offsets))
         return __builtin_masked_store(flags_of(enabled), load<word, N>(values.lane),
                                       reinterpret_cast<word*>(first));
     }
@@ -234,47 +235,6 @@ LANEWISE_INLINE lanes<T, N> expand_load(const char* first, const mask<N>& enable
     if (enabled.lane[i] != 0) result.lane[i] = read_element<T>(first, count++);
   }
   return result;
-}
-
-template <atomic_op Op, typename T> LANEWISE_INLINE T updated(T old, T operand, T expected) {
-  using wide = portable::working_type<T>;
-  switch (Op) {
-  case atomic_op::load: return old;
-  case atomic_op::exchange: return operand;
-  case atomic_op::compare_exchange:
-    return convert_element<wide>(old) == convert_element<wide>(expected) ? operand : old;
-  default: return portable::binary_element<portable::combination(Op)>(old, operand);
-  }
-}
-
-/// `atomic` for memory that no other thread reaches, such as SLM.
-template <atomic_op Op, typename T, typename Offset, int N>
-LANEWISE_INLINE lanes<T, N> update(char* base, const lanes<Offset, N>& offsets, const mask<N>& enabled,
-                                   const lanes<T, N>& operand, const lanes<T, N>& expected) {
-  lanes<T, N> old{};
-  const auto update_lane = [&](int i, Offset offset, T source) LANEWISE_INLINE_LAMBDA {
-    char* const address = portable::address_at(base, offset);
-    old.lane[i] = read_element<T>(address);
-    write_element(address, 0, updated<Op>(old.lane[i], source, expected.lane[i]));
-  };
-  if constexpr (is_tuned<N>) {
-    if (all_enabled(enabled)) {
-#pragma clang loop unroll(full)
-      for (int first = 0; first < N; first += 8) {
-        // Offsets that the plugin reads from memory would otherwise wait to learn the address of each store.
-        Offset taken[8];
-#pragma clang loop unroll(full)
-        for (int i = 0; i < 8; ++i) taken[i] = offset_at<true>(offsets, first + i);
-#pragma clang loop unroll(full)
-        for (int i = 0; i < 8; ++i) update_lane(first + i, taken[i], operand.lane[first + i]);
-      }
-      return old;
-    }
-  }
-  for (int i = 0; i < N; ++i) {
-    if (enabled.lane[i] != 0) update_lane(i, offsets.lane[i], operand.lane[i]);
-  }
-  return old;
 }
 
 } // namespace lanewise::vector::native::serial
