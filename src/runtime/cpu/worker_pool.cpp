@@ -186,9 +186,10 @@ void worker_pool::open_front() {
 
 /// The first unit calls the other threads to the job, and the last takes it out of the queue.
 void worker_pool::note_claim_and_unlock(lock& held, open_job& task, claim taken) {
-  if (taken.last == task.counter.units()) {
+  if (auto& place = task.work->place_in_queue_; place && taken.last == task.counter.units()) {
     const bool was_front = queue_.front() == task.work;
-    queue_.erase(*std::exchange(task.work->place_in_queue_, std::nullopt));
+    queue_.erase(*place);
+    place.reset();
     if (was_front && !queue_.empty()) open_front();
   }
   recruit_and_unlock(held, queue_.empty() ? 0 : demand_);
