@@ -63,19 +63,44 @@ TEST(Turns, KeepValuesAcrossBarriers) {
   EXPECT_EQ(expect_no_fibers(sycl::nd_range<1>(6, 3), body), (numbers{1, 12, 20, 34, 45, 53}));
 }
 
-TEST(Turns, ServeFencesThatCannotBePartOfASpin) {
+TEST(Turns, ServeFencesThatStandBesideBarriers) {
   const auto body = [](sycl::nd_item<1> item, const auto& shared) {
-    word value = item.get_global_id(0);
+    const word self = item.get_local_id(0);
+    shared[self] = item.get_global_id(0);
     esimd::fence<esimd::local_barrier>();
-    for (std::size_t i = 0; i < shared.size(); ++i) esimd::fence();
-    // How long this runs depends on the others, but they get their turn at its barriers.
-    while (pass_round(item, shared, value, 3 - item.get_local_id(0)) < 20) {
-      esimd::fence();
-      value += 8;
-    }
-    return value;
+    esimd::barrier();
+    esimd::fence();
+    return shared[2 - self];
   };
-  EXPECT_EQ(expect_no_fibers(sycl::nd_range<1>(6, 3), body), (numbers{24, 25, 26, 27, 28, 29}));
+  EXPECT_EQ(expect_no_fibers(sycl::nd_range<1>(6, 3), body), (numbers{2, 1, 0, 5, 4, 3}));
+}
+
+/// This races, but programs like it pass on Intel's GPUs.
+TEST(Turns, AFenceAloneKeepsTheGroupInStep) {
+  const outcome raced = run<false>(sycl::nd_range<1>(3, 3), [](sycl::nd_item<1> item, const auto& shared) {
+    const word self = item.get_local_id(0);
+    shared[self] = 0;
+    esimd::barrier();
+    shared[self] = 10 + self;
+    esimd::fence();
+    return shared[2 - self];
+  });
+  EXPECT_EQ(raced.results, (numbers{12, 11, 10}));
+}
+
+TEST(Turns, WorkItemsThatShareNothingNeedNoneAtUncachedLoads) {
+  const counting_memory<word> data(12);
+  const counting_memory<std::uintptr_t> stacks(3);
+  lanewise::testing::run_groups(
+      1, 3, [words = data.data(), on = stacks.data()](sycl::nd_item<1> item) SYCL_ESIMD_KERNEL {
+        const esimd::properties uncached{esimd::cache_hint_L1<esimd::cache_hint::uncached>,
+                                         esimd::cache_hint_L2<esimd::cache_hint::cached>};
+        word* const own = words + (4 * item.get_local_id(0));
+        on[item.get_local_id(0)] = reinterpret_cast<std::uintptr_t>(__builtin_frame_address(0));
+        esimd::block_store<word, 4>(own, esimd::block_load<word, 4>(own, uncached) + 1);
+      });
+  EXPECT_EQ(data.read(), (numbers{1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12}));
+  EXPECT_EQ(std::set(stacks.data(), stacks.data() + 3).size(), 1U);
 }
 
 TEST(Turns, LeaveASpinToFibersEvenWithinALoopThatHasBarriers) {

@@ -9,14 +9,15 @@
 #include <llvm/Analysis/LoopInfo.h>
 #include <llvm/Analysis/ScalarEvolution.h>
 #include <llvm/Analysis/ValueTracking.h>
-#include <llvm/IR/Dominators.h>
 
 using namespace llvm;
 
 namespace lanewise {
 namespace {
 
-bool takesTurns(const CallInst* Call) { return Call->getCalledOperand()->getName() == "lanewise_take_turns"; }
+bool takesTurns(const Instruction* I) {
+  return isa<CallInst>(I) && cast<CallInst>(I)->getCalledOperand()->getName() == "lanewise_take_turns";
+}
 
 /// Only the loops round an nd_range kernel do, as each work-item starts.
 bool movesCursor(const BasicBlock* Block) {
@@ -26,23 +27,40 @@ bool movesCursor(const BasicBlock* Block) {
   });
 }
 
-bool meetsBarrierEachTime(const Loop& L, const DominatorTree& Dominators) {
-  return L.getLoopLatch() && any_of(L.blocks(), [&](BasicBlock* Block) {
-           return Dominators.dominates(Block, L.getLoopLatch()) &&
-                  any_of(make_pointer_range(*Block), isBarrier);
-         });
+/// Whether the work-items may use SLM or barriers.
+bool mayCooperate(Function& F) {
+  return any_of(instructionsOf<CallBase>(F), [](const CallBase* Call) {
+    const StringRef Name = Call->getCalledOperand()->getName();
+    if (Name.starts_with("lanewise_")) return !takesTurns(Call) && !Call->doesNotReturn();
+    return !isa<IntrinsicInst>(Call) && !Call->isInlineAsm() && !Call->onlyAccessesArgMemory();
+  });
+}
+
+/// Whether a barrier comes before anything that another work-item could notice.
+template <typename Iterator> bool barrierIsNext(Iterator First, Iterator End) {
+  const auto Next = std::find_if(First, End, [](const Instruction& I) {
+    return I.mayReadOrWriteMemory() && !isa<FenceInst, LifetimeIntrinsic>(I) && !takesTurns(&I);
+  });
+  return Next != End && isBarrier(&*Next);
+}
+
+bool isBesideBarrier(const CallInst& Call) {
+  return barrierIsNext(Call.getIterator(), Call.getParent()->end()) ||
+         barrierIsNext(Call.getReverseIterator(), Call.getParent()->rend());
 }
 
 /// A loop whose length is known beforehand waits for nothing.
 bool maySpin(const BasicBlock& Block, Function& F, FunctionAnalysisManager& Analyses) {
   const LoopInfo& Loops = Analyses.getResult<LoopAnalysis>(F);
   for (const Loop* L = Loops.getLoopFor(&Block); L && none_of(L->blocks(), movesCursor);
-       L = L->getParentLoop()) {
-    if (!Analyses.getResult<ScalarEvolutionAnalysis>(F).hasLoopInvariantBackedgeTakenCount(L) &&
-        !meetsBarrierEachTime(*L, Analyses.getResult<DominatorTreeAnalysis>(F)))
-      return true;
-  }
+       L = L->getParentLoop())
+    if (!Analyses.getResult<ScalarEvolutionAnalysis>(F).hasLoopInvariantBackedgeTakenCount(L)) return true;
   return false;
+}
+
+bool hasHiddenLoops(Function& F, FunctionAnalysisManager& Analyses) {
+  ReversePostOrderTraversal<const Function*> Order(&F);
+  return containsIrreducibleCFG<const BasicBlock*>(Order, Analyses.getResult<LoopAnalysis>(F));
 }
 
 } // namespace
@@ -52,10 +70,11 @@ PreservedAnalyses DropNeedlessTurnsPass::run(Function& F, FunctionAnalysisManage
   SmallVector<CallInst*> Needless = filter_to_vector(instructionsOf<CallInst>(F), takesTurns);
   if (Needless.empty()) return PreservedAnalyses::all();
   if (any_of(make_pointer_range(F), movesCursor)) {
-    ReversePostOrderTraversal<const Function*> Order(&F);
-    if (containsIrreducibleCFG<const BasicBlock*>(Order, Analyses.getResult<LoopAnalysis>(F)))
-      return PreservedAnalyses::all();
-    erase_if(Needless, [&](const CallInst* Call) { return maySpin(*Call->getParent(), F, Analyses); });
+    // Programs that race on SLM pass on a GPU because its work-items keep in step, and here for these turns.
+    const bool KeepsAll = mayCooperate(F) || hasHiddenLoops(F, Analyses);
+    erase_if(Needless, [&](const CallInst* Call) {
+      return !isBesideBarrier(*Call) && (KeepsAll || maySpin(*Call->getParent(), F, Analyses));
+    });
   }
   for (CallInst* Call : Needless) Call->eraseFromParent();
   return PreservedAnalyses::allInSet<CFGAnalyses>();

@@ -4,9 +4,9 @@
 
 namespace lanewise {
 
-/// A fence or an uncached load lets the rest of the group run, in case the work-item is spinning on one of
-/// them. That takes fibers. Most are in no loop that could be a spin, such as the fence that goes before a
-/// barrier.
+/// A fence or an uncached load lets the rest of the group run, in case the work-item waits for one of them.
+/// That takes fibers, and is needless beside a barrier, or where work-items share nothing and cannot be
+/// spinning.
 struct DropNeedlessTurnsPass : llvm::PassInfoMixin<DropNeedlessTurnsPass> {
   static llvm::PreservedAnalyses run(llvm::Function& F, llvm::FunctionAnalysisManager& Analyses);
 };
