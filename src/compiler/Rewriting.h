@@ -20,6 +20,11 @@ inline llvm::SmallVector<llvm::Type*> typesOf(llvm::ArrayRef<llvm::Value*> Value
   return llvm::SmallVector<llvm::Type*>(llvm::map_range(Values, std::mem_fn(&llvm::Value::getType)));
 }
 
+inline bool calls(const llvm::Instruction& I, llvm::StringRef Name) {
+  const auto* const Call = llvm::dyn_cast<llvm::CallBase>(&I);
+  return Call && Call->getCalledOperand()->getName() == Name;
+}
+
 /// Calls a function by name, declaring it if need be.
 inline llvm::CallInst* callByName(llvm::IRBuilder<>& B, llvm::StringRef Name, llvm::Type* Result,
                                   llvm::ArrayRef<llvm::Value*> Arguments = {}) {

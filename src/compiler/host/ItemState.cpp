@@ -201,9 +201,7 @@ ItemCode::ItemCode(CallBase& Start, CallBase& End) : Start(&Start), End(&End) {
   }
 }
 
-bool isBarrier(const Instruction* I) {
-  return isa<CallInst>(I) && cast<CallInst>(I)->getCalledOperand()->getName() == "lanewise_barrier";
-}
+bool isBarrier(const Instruction* I) { return isa<CallInst>(I) && calls(*I, "lanewise_barrier"); }
 
 std::optional<std::int64_t> constantStep(const Instruction& I) {
   const auto* const Step = dyn_cast<GetElementPtrInst>(&I);

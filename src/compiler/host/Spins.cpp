@@ -15,9 +15,7 @@ using namespace llvm;
 namespace lanewise {
 namespace {
 
-bool takesTurns(const Instruction* I) {
-  return isa<CallInst>(I) && cast<CallInst>(I)->getCalledOperand()->getName() == "lanewise_take_turns";
-}
+bool takesTurns(const Instruction* I) { return calls(*I, "lanewise_take_turns"); }
 
 /// Only the loops round an nd_range kernel do, as each work-item starts.
 bool movesCursor(const BasicBlock* Block) {

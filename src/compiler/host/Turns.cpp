@@ -25,11 +25,6 @@ namespace {
 constexpr StringLiteral StartMark = "lanewise_item_starts";
 constexpr StringLiteral EndMark = "lanewise_item_ends";
 
-bool calls(const Instruction& I, StringRef Name) {
-  const auto* const Call = dyn_cast<CallBase>(&I);
-  return Call && Call->getCalledOperand()->getName() == Name;
-}
-
 SmallVector<CallBase*> callsOf(StringRef Name, Function& F) {
   return filter_to_vector(instructionsOf<CallBase>(F),
                           [&](const CallBase* Call) { return calls(*Call, Name); });
