@@ -2,10 +2,8 @@
 #include "../support/esimd_kernels.hpp"
 
 #include <cmath>
-#include <cstdlib>
 #include <limits>
 #include <random>
-#include <string_view>
 
 namespace {
 
@@ -15,10 +13,7 @@ using lanewise::testing::counting_memory;
 using lanewise::testing::test_queue;
 using sycl::half;
 
-bool on_gpu() {
-  const char* device = std::getenv("LANEWISE_DEVICE");
-  return device != nullptr && std::string_view(device).substr(0, 4) == "cuda";
-}
+bool on_gpu() { return test_queue().get_backend() == sycl::backend::ext_oneapi_cuda; }
 
 template <typename T> using wider = std::conditional_t<std::is_same_v<T, double>, long double, double>;
 
