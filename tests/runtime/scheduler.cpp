@@ -3,6 +3,7 @@
 #include "model_gpu.hpp"
 
 #include <malloc.h>
+#include <pthread.h>
 
 using namespace lanewise::testing;
 using namespace sycl;
@@ -36,6 +37,46 @@ TEST(Scheduler, ALongChainOfEmptyCommandsNeedsNoDeepStack) {
   start.open();
   last.wait();
   EXPECT_TRUE(q.ext_oneapi_empty());
+}
+
+/// Whether the calling thread, as it waits for the second of two kernels, ever runs the first.
+template <typename Wait> bool runs_an_earlier_kernel(const Wait& wait) {
+  queue q{property::queue::in_order()};
+  buffer<pthread_t> runner(1);
+  // A worker that is awake usually starts a kernel first.
+  for (int round = 0; round < 10'000; ++round) {
+    q.submit([&](handler& h) { h.single_task([out = accessor(runner, h)] { out[0] = pthread_self(); }); });
+    wait(q.submit([&](handler& h) { h.single_task([in = accessor(runner, h)] { static_cast<void>(in); }); }),
+         runner);
+    if (host_accessor(runner)[0] == pthread_self()) return true;
+    if (round % 16 == 0) std::this_thread::sleep_for(std::chrono::milliseconds(2));
+  }
+  return false;
+}
+
+TEST(Scheduler, AThreadThatWaitsHelpsWithWhatComesFirst) {
+  EXPECT_TRUE(runs_an_earlier_kernel([](const event& last, auto& /*data*/) { last.wait(); }));
+  EXPECT_TRUE(runs_an_earlier_kernel([](const event& /*last*/, auto& data) { data.get_host_access(); }));
+}
+
+TEST(Scheduler, AThreadThatWaitsLeavesOtherWorkAlone) {
+  queue kernels;
+  queue tasks{property::queue::in_order()};
+  for (int round = 0; round < 50; ++round) {
+    std::atomic<bool> has_waited{false};
+    // The workers fall asleep, so the kernel is still there to be taken.
+    std::this_thread::sleep_for(std::chrono::milliseconds(2));
+    pthread_t runner{};
+    kernels.single_task([flag = &has_waited, out = &runner, waiter = pthread_self()] {
+      *out = pthread_self();
+      while (*out != waiter && !flag->load()) sched_yield();
+    });
+    for (int i = 0; i < 2; ++i) tasks.submit([](handler& h) { h.host_task([] {}); });
+    tasks.wait();
+    has_waited = true;
+    EXPECT_TRUE(comes_true([&] { return kernels.ext_oneapi_empty(); }));
+    ASSERT_NE(runner, pthread_self());
+  }
 }
 
 TEST(Scheduler, AWriterWaitsOnlyForTheLatestUsersOfItsBytes) {

@@ -6,6 +6,7 @@
 #include "runtime/core/threads.hpp"
 
 #include <algorithm>
+#include <array>
 #include <condition_variable>
 #include <thread>
 #include <utility>
@@ -59,16 +60,49 @@ bool command::is_lost() const noexcept {
 
 void command::wait() {
   if (is_lost()) throw lost_work_error();
-  const auto finishes_soon = [&] {
-    if (!spin_until([&] { return has_started(); })) return false;
-    if (is_complete()) return true;
-    const std::uint64_t start = now_nanoseconds();
-    assist();
-    return spin_until([&] { return is_complete(); }, now_nanoseconds() - start);
-  };
+  wait_until(state::complete);
+}
+
+void command::wait_until(state wanted) {
   // TSan sees the lock, but not the atomics of a runtime that was built without it.
-  if (under_tsan() || !finishes_soon()) sleep_until(state::complete);
+  if (under_tsan() || !assist_until_started() || !assist_until(wanted)) sleep_until(wanted);
   note_awaited();
+}
+
+/// Only with what this command needs, as other work might wait for something that the caller does next.
+bool command::assist_until_started() {
+  while (!has_started()) {
+    const command_ptr ancestor = running_ancestor();
+    if (!ancestor) return spin_until([&] { return has_started(); });
+    if (!ancestor->assist_until(state::complete)) return false;
+  }
+  return true;
+}
+
+bool command::assist_until(state wanted) {
+  const auto is_there = [&] { return state_.load(std::memory_order_acquire) >= wanted; };
+  if (is_there()) return true;
+  const std::uint64_t start = now_nanoseconds();
+  assist();
+  return spin_until(is_there, now_nanoseconds() - start);
+}
+
+/// Null if none is near. Further back, waking a worker costs little beside the work that is left.
+command_ptr command::running_ancestor() const {
+  // These are destroyed after the lock is released.
+  std::array<command_ptr, 32> seen;
+  const graph_lock lock = lock_graph();
+  const command* blocked = this;
+  std::size_t next = 0;
+  for (command_ptr& earlier : seen) {
+    if (next == blocked->predecessors_.size()) break;
+    earlier = blocked->predecessors_[next++].lock();
+    if (!earlier || earlier->is_complete() || earlier->is_lost()) continue;
+    if (earlier->has_started()) return earlier;
+    blocked = earlier.get();
+    next = 0;
+  }
+  return nullptr;
 }
 
 void command::note_awaited() const {

@@ -103,7 +103,7 @@ protected:
 
   /// Called when the dependencies are met. It must not block, nor run any of the program's code.
   virtual outcome start() = 0;
-  /// Lets a thread that waits for this command speed it up. May return before it is complete.
+  /// Lets a thread that needs this command speed it up. May return before it is complete.
   virtual void assist() {}
   /// Says that something waits for a command in a lane. Called with the graph locked.
   virtual void expedite() {}
@@ -130,6 +130,12 @@ private:
   void retire(ready_list& ready, std::exception_ptr error, bool on_device);
   void deactivate();
   void watch();
+
+  void wait_until(state wanted);
+  // These two return false when it is time to sleep instead.
+  bool assist_until_started();
+  bool assist_until(state wanted);
+  command_ptr running_ancestor() const;
   void sleep_until(state wanted);
 
   const void* const lane_;
@@ -159,10 +165,7 @@ class host_hold final : public command {
 public:
   host_hold() { holder_ = std::this_thread::get_id(); }
 
-  void wait_until_granted() {
-    sleep_until(state::held);
-    note_awaited();
-  }
+  void wait_until_granted() { wait_until(state::held); }
 
 private:
   outcome start() override { return outcome::held; }
