@@ -1,4 +1,4 @@
-// What it costs to spread a short launch over all the cores and wait for it, beside an OpenMP loop.
+// What it costs to spread short launches over all the cores and wait for them, beside OpenMP loops.
 #include "../table.hpp"
 
 #include <omp.h>
@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <chrono>
 #include <cstdio>
+#include <string>
 #include <thread>
 #include <vector>
 
@@ -24,16 +25,45 @@ unsigned churn(unsigned value, int steps) {
 }
 
 /// Adds the microseconds of each run in one turn, and then lets the contender's threads go to sleep.
-template <typename Run> void take_turn(std::vector<double>& times, const Run& run) {
+template <typename Run> void take_turn(std::vector<double>& taken, const Run& run) {
   run();
   for (auto start = clock_type::now(), end = start + 20ms; start < end; start = clock_type::now()) {
     run();
-    times.push_back(std::chrono::duration<double, std::micro>(clock_type::now() - start).count());
+    taken.push_back(std::chrono::duration<double, std::micro>(clock_type::now() - start).count());
   }
   std::this_thread::sleep_for(10ms);
 }
 
-bool compare(sycl::queue& queue, unsigned items, int steps) {
+struct times {
+  double lanewise;
+  double openmp;
+};
+
+template <typename Ours, typename Theirs> times race(const Ours& ours, const Theirs& theirs) {
+  std::vector<double> lanewise;
+  std::vector<double> openmp;
+  for (int turn = 0; turn < 15; ++turn) {
+    take_turn(lanewise, ours);
+    take_turn(openmp, theirs);
+  }
+  return {lanewise::bench::median(lanewise), lanewise::bench::median(openmp)};
+}
+
+void print_row(const std::string& name, times taken) {
+  std::printf("| %s | %.1f µs | %.1f µs | %.2f |\n", name.c_str(), taken.lanewise, taken.openmp,
+              taken.openmp / taken.lanewise);
+}
+
+template <typename Item> void in_openmp(std::size_t items, Item item) {
+#pragma omp parallel for schedule(static) firstprivate(item, items)
+  for (std::size_t i = 0; i < items; ++i) item(i);
+}
+
+template <typename Item> sycl::event in_lanewise(sycl::queue& queue, std::size_t items, Item item) {
+  return queue.parallel_for(items, [item](sycl::id<1> i) { item(i); });
+}
+
+bool compare_single_launches(sycl::queue& queue, unsigned items, int steps) {
   // Only one result in so many is kept, or the threads would spend their time trading cache lines.
   constexpr unsigned spacing = 1024;
   std::vector<unsigned> ours(items, 1);
@@ -44,22 +74,54 @@ bool compare(sycl::queue& queue, unsigned items, int steps) {
       if (i % spacing == 0) out[i] = result;
     };
   };
-  std::vector<double> lanewise;
-  std::vector<double> openmp;
-  for (int turn = 0; turn < 15; ++turn) {
-    take_turn(lanewise, [&] {
-      queue.parallel_for(items, [item = item_of(ours)](sycl::id<1> i) { item(i); }).wait_and_throw();
-    });
-    take_turn(openmp, [&, item = item_of(theirs)] {
-#pragma omp parallel for schedule(static) firstprivate(item, items)
-      for (std::size_t i = 0; i < items; ++i) item(i);
-    });
-  }
+  const times taken = race([&] { in_lanewise(queue, items, item_of(ours)).wait_and_throw(); },
+                           [&] { in_openmp(items, item_of(theirs)); });
   for (unsigned i = 0; i < items; i += spacing)
     if (ours[i] != churn(i, steps) || theirs[i] != ours[i]) return false;
-  const double taken = lanewise::bench::median(lanewise);
-  const double baseline = lanewise::bench::median(openmp);
-  std::printf("| %u x %d | %.1f µs | %.1f µs | %.2f |\n", items, steps, taken, baseline, baseline / taken);
+  print_row(std::to_string(items) + " x " + std::to_string(steps), taken);
+  return true;
+}
+
+/// Two arrays, each of which is made from the other in turn, as in a solver's steps.
+class two_arrays {
+public:
+  explicit two_arrays(std::size_t length) : values_(2 * length) {}
+
+  auto step() {
+    unsigned* const first = values_.data();
+    unsigned* const second = first + (values_.size() / 2);
+    const bool goes_back = steps_++ % 2 != 0;
+    return [to = goes_back ? first : second, from = goes_back ? second : first](std::size_t i) {
+      to[i] = from[i] + 1;
+    };
+  }
+
+  /// After an even number of steps.
+  bool is_right() const {
+    const auto length = static_cast<std::ptrdiff_t>(values_.size() / 2);
+    return std::count(values_.begin(), values_.begin() + length, steps_) == length;
+  }
+
+private:
+  std::vector<unsigned> values_;
+  unsigned steps_ = 0;
+};
+
+bool compare_pairs(sycl::queue& queue, std::size_t kibibytes) {
+  const std::size_t length = kibibytes * 1024 / (2 * sizeof(unsigned));
+  two_arrays ours(length);
+  two_arrays theirs(length);
+  const times taken = race(
+      [&] {
+        in_lanewise(queue, length, ours.step());
+        in_lanewise(queue, length, ours.step()).wait_and_throw();
+      },
+      [&] {
+        in_openmp(length, theirs.step());
+        in_openmp(length, theirs.step());
+      });
+  if (!ours.is_right() || !theirs.is_right()) return false;
+  print_row(std::to_string(kibibytes) + " KiB", taken);
   return true;
 }
 
@@ -71,8 +133,14 @@ int main() {
   kmp_set_blocktime(5);
   std::puts("| Work-items x multiplications | Lanewise | OpenMP | Ratio |\n|---|---|---|---|");
   for (const auto& [items, steps] : {std::pair{16, 0}, {16384, 0}, {16384, 20}, {16384, 80}, {16384, 320}}) {
-    if (compare(queue, items, steps)) continue;
+    if (compare_single_launches(queue, items, steps)) continue;
     std::fprintf(stderr, "%d x %d gave a wrong result\n", items, steps);
+    return 1;
+  }
+  std::puts("\n| Two launches over | Lanewise | OpenMP | Ratio |\n|---|---|---|---|");
+  for (const int kibibytes : {32, 512, 2048, 16384}) {
+    if (compare_pairs(queue, kibibytes)) continue;
+    std::fprintf(stderr, "two launches over %d KiB gave a wrong result\n", kibibytes);
     return 1;
   }
 }

@@ -12,6 +12,7 @@ add_library(lanewise_plugin MODULE
   extract/Kernels.cpp
   extract/Provenance.cpp
   extract/Reach.cpp
+  extract/Waiting.cpp
   host/Columns.cpp
   host/Dots.cpp
   host/Extremes.cpp

@@ -23,6 +23,10 @@ protected:
   }
 };
 
+unit_order either_order(std::mt19937& random) {
+  return random() % 2 == 0 ? unit_order::increasing : unit_order::any;
+}
+
 class awaited_job : public job {
 public:
   using job::job;
@@ -46,27 +50,30 @@ private:
 /// Its counts are plain variables, which lets TSan check that the pool orders them.
 class counting_job final : public awaited_job {
 public:
-  counting_job(std::size_t units, std::size_t failing_unit, std::vector<int>& seat_uses)
-      : awaited_job(units), runs_(units), failing_unit_(failing_unit), seat_uses_(seat_uses) {}
+  counting_job(std::size_t units, unit_order order, std::size_t failing_unit, std::vector<int>& seat_uses)
+      : awaited_job(units, order), runs_(units), is_ordered_(order == unit_order::increasing),
+        failing_unit_(failing_unit), seat_uses_(seat_uses) {}
 
   void check(bool helps) {
     const bool must_fail = failing_unit_ < runs_.size();
     EXPECT_EQ(wait(helps), must_fail);
-    for (std::size_t unit = 0; unit < runs_.size(); ++unit)
-      ASSERT_TRUE(runs_[unit] == 1 || (runs_[unit] == 0 && unit > failing_unit_))
-          << unit << " of " << runs_.size();
+    for (std::size_t unit = 0; unit < runs_.size(); ++unit) {
+      const bool may_be_skipped = is_ordered_ ? unit > failing_unit_ : must_fail;
+      ASSERT_TRUE(runs_[unit] == 1 || (runs_[unit] == 0 && may_be_skipped)) << unit << " of " << runs_.size();
+    }
   }
 
 private:
-  void run(executor& place, std::size_t first, std::size_t last) override {
+  void run(executor& place, const claim& units) override {
     EXPECT_EQ(++seat_uses_.at(place.id()), 1);
-    for (std::size_t unit = first; unit < last; ++unit) ++runs_.at(unit);
-    if (first % 7 == 0) std::this_thread::yield();
+    for (std::size_t unit = units.first; unit < units.last; ++unit) ++runs_.at(unit);
+    if (units.first % 7 == 0) std::this_thread::yield();
     --seat_uses_[place.id()];
-    if (first <= failing_unit_ && failing_unit_ < last) throw std::runtime_error("planned");
+    if (units.first <= failing_unit_ && failing_unit_ < units.last) throw std::runtime_error("planned");
   }
 
   std::vector<int> runs_;
+  bool is_ordered_;
   std::size_t failing_unit_;
   std::vector<int>& seat_uses_;
 };
@@ -77,7 +84,7 @@ void submit_at_random(unsigned seed, std::vector<int>& seat_uses) {
     std::list<counting_job> jobs;
     for (unsigned left = 1 + (random() % 3); left != 0; --left) {
       const std::size_t units = 1 + (random() % (1U << (random() % 10)));
-      jobs.emplace_back(units, random() % (8 * units), seat_uses).submit();
+      jobs.emplace_back(units, either_order(random), random() % (8 * units), seat_uses).submit();
     }
     // The latest first, as a helper may take a job that is not at the front.
     for (; !jobs.empty(); jobs.pop_back()) jobs.back().check(random() % 2 == 0);
@@ -101,11 +108,12 @@ TEST_F(WorkerPool, EveryUnitRunsOnceInASeatOfItsOwn) {
 /// Each unit waits until all those that share the count have started.
 class meeting_job final : public awaited_job {
 public:
-  meeting_job(std::size_t units, std::atomic<unsigned>& absent) : awaited_job(units), absent_(absent) {}
+  meeting_job(std::size_t units, unit_order order, std::atomic<unsigned>& absent)
+      : awaited_job(units, order), absent_(absent) {}
 
 private:
-  void run(executor& /*place*/, std::size_t first, std::size_t last) override {
-    absent_ -= last - first;
+  void run(executor& /*place*/, const claim& units) override {
+    absent_ -= units.size();
     while (absent_ != 0) std::this_thread::yield();
   }
 
@@ -120,7 +128,7 @@ TEST_F(WorkerPool, NoThreadSleepsWhileThereIsWorkForIt) {
       std::list<meeting_job> jobs;
       for (unsigned left = threads, units = 0; left != 0; left -= units) {
         units = 1 + (random() % left);
-        jobs.emplace_back(units, absent).submit();
+        jobs.emplace_back(units, either_order(random), absent).submit();
       }
       for (meeting_job& next : jobs) EXPECT_FALSE(next.wait(random() % 2 == 0));
       std::this_thread::sleep_for(std::chrono::microseconds(random() % 300));

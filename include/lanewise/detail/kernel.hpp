@@ -88,6 +88,8 @@ struct compiled_kernel {
     esimd = 1U << 0,
     /// Reaches an `ESIMD_PRIVATE` variable, or code in another translation unit that might.
     private_variables = 1U << 1,
+    /// No work-group can wait for another, so they may start in any order.
+    independent_groups = 1U << 2,
   };
 
   std::uint32_t flags;

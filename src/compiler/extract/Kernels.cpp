@@ -1,6 +1,7 @@
 #include "compiler/extract/Kernels.h"
 
 #include "compiler/extract/Reach.h"
+#include "compiler/extract/Waiting.h"
 
 #include <llvm/ADT/MapVector.h>
 #include <llvm/IR/Constants.h>
@@ -15,10 +16,12 @@ namespace {
 void describe(Kernel& K, const Annotations& Marks, ReachCache& Reach) {
   detail::compiled_kernel& Facts = K.Facts;
   bool UsesSubGroup = false;
+  bool MayWait = false;
   for (GlobalValue* Global : Reach.from(K.Root)) {
     if (Marks.Esimd.contains(Global) && !K.EsimdBody) K.EsimdBody = cast<Function>(Global);
     UsesSubGroup |= Global->getName().starts_with("lanewise_") && Global->getName().contains("_sub_group_");
     K.HasBarrier |= Global->getName() == "lanewise_barrier";
+    MayWait = MayWait || (isa<Function>(Global) && mayWaitForOtherGroups(*cast<Function>(Global)));
     Facts.aspects |= Marks.Aspects.lookup(Global);
     const bool IsImport = Global->isDeclaration() && Marks.External.contains(dyn_cast<Function>(Global));
     if (IsImport || Marks.Private.contains(dyn_cast<GlobalVariable>(Global)))
@@ -32,6 +35,7 @@ void describe(Kernel& K, const Annotations& Marks, ReachCache& Reach) {
   }
   // A kernel that reaches ESIMD through invoke_simd is an ordinary one, with ordinary sub-groups.
   if (K.EsimdBody && !UsesSubGroup) Facts.flags |= detail::compiled_kernel::esimd;
+  if (!MayWait) Facts.flags |= detail::compiled_kernel::independent_groups;
 }
 
 } // namespace

@@ -118,10 +118,19 @@ private:
   outcome start() override { return outcome::finished; }
 };
 
+cpu::unit_order order_for(const operation& what) {
+  const auto* const kernel = std::get_if<kernel_work>(&what.work);
+  if (kernel == nullptr) return cpu::unit_order::any;
+  const detail::compiled_kernel* const facts = kernel->launch.compiled;
+  return facts != nullptr && (facts->flags & detail::compiled_kernel::independent_groups) != 0
+             ? cpu::unit_order::any
+             : cpu::unit_order::increasing;
+}
+
 class cpu_command final : public working_command, cpu::job {
 public:
   cpu_command(operation what, std::size_t units)
-      : working_command(std::move(what)), job(units), stores_(units) {}
+      : working_command(std::move(what)), job(units, order_for(what_)), stores_(units) {}
 
 private:
   struct alignas(detail::reduction_plan::alignment) workspace_block {
@@ -135,20 +144,25 @@ private:
       *kernel->launch.workspace = reinterpret_cast<char*>(workspace_.data());
     }
     cpu::worker_pool::instance().submit(*this);
+    is_in_pool_.store(true, std::memory_order_release);
     return outcome::running;
   }
-  void assist() override { cpu::worker_pool::instance().help(*this); }
+  void assist() override {
+    // A command counts as started a moment before the pool has it.
+    if (spin_until([&] { return is_in_pool_.load(std::memory_order_acquire); }))
+      cpu::worker_pool::instance().help(*this);
+  }
   bool runs_on_cpu() const noexcept override { return true; }
 
-  void run(cpu::executor& place, std::size_t first, std::size_t last) override {
-    if (first == 0 && is_profiled()) times_.started = now_nanoseconds();
+  void run(cpu::executor& place, const cpu::claim& units) override {
+    if (units.starts_job && is_profiled()) times_.started = now_nanoseconds();
     const auto* kernel = std::get_if<kernel_work>(&what_.work);
     if (kernel != nullptr && active_checker() != nullptr)
       active_checker()->run(kernel->launch, id(), place.stack_bytes());
     else if (kernel != nullptr)
-      place.run(kernel->launch, first, last, stores_);
+      place.run(kernel->launch, units.first, units.last, stores_);
     else
-      memory_pieces(std::get<memory_work>(what_.work)).run(first, last);
+      memory_pieces(std::get<memory_work>(what_.work)).run(units.first, units.last);
   }
   void finish(std::exception_ptr error) override {
     try {
@@ -164,6 +178,7 @@ private:
 
   std::vector<workspace_block> workspace_;
   cpu::store_policy stores_;
+  std::atomic<bool> is_in_pool_{false};
 };
 
 /// A host task, or with `gpu` a copy that blocks.

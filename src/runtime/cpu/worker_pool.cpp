@@ -7,6 +7,12 @@
 #include <utility>
 
 namespace lanewise::runtime::cpu {
+namespace {
+
+/// A worker's last choice.
+constexpr unsigned helpers_seat = 0;
+
+} // namespace
 
 worker_pool* worker_pool::instance_ = nullptr;
 
@@ -25,17 +31,17 @@ void worker_pool::submit(job& work) {
   work.place_in_queue_ = queue_.insert(queue_.end(), &work);
   const std::size_t earlier_demand = std::exchange(demand_, demand_ + demand_of(work));
   if (queue_.size() == 1) open_front();
-  // Whoever takes the first unit recruits the rest, which keeps those system calls off the submitting thread.
+  // The first thread to claim recruits the rest, which keeps those system calls off the submitting thread.
   recruit_and_unlock(held, std::min<std::size_t>(earlier_demand, awake_ + helping_) + 1);
 }
 
 void worker_pool::help(job& work) {
   lock held = lock_quickly(mutex_);
-  seat* const taken = work.place_in_queue_ ? take_seat(0) : nullptr;
+  seat* const taken = work.place_in_queue_ ? take_seat(helpers_seat) : nullptr;
   if (taken == nullptr) return;
   open_job& task = open(work);
   // Without the lock, the counter might by then serve a job that this thread is not waiting for.
-  const claim first = task.counter.take(task.counter.share(limit_));
+  const claim first = task.counter.take_first(number_of(*taken));
   if (first.size() == 0) return taken->is_taken.store(false, std::memory_order_release);
   ++helping_;
   note_claim_and_unlock(held, task, first);
@@ -44,7 +50,7 @@ void worker_pool::help(job& work) {
   held = lock_quickly(mutex_);
   --helping_;
   if (finishes) retire(task);
-  recruit_and_unlock(held, queue_.empty() ? 0 : demand_);
+  recruit_and_unlock(held, threads_wanted());
   if (finishes) work.finish(std::move(work.error_));
 }
 
@@ -55,7 +61,7 @@ void worker_pool::work(unsigned usual_seat) {
   for (std::uint64_t worked_nanoseconds = 0;;) {
     const unsigned seen = fronts_.load(std::memory_order_acquire);
     open_job& front = *front_.load(std::memory_order_acquire);
-    if (front.counter.share(limit_) != 0) {
+    if (front.counter.has_units()) {
       const std::uint64_t start = now_nanoseconds();
       join(front, usual_seat);
       worked_nanoseconds = now_nanoseconds() - start;
@@ -65,12 +71,14 @@ void worker_pool::work(unsigned usual_seat) {
   }
 }
 
-void worker_pool::join(open_job& task, unsigned usual_seat) {
+void worker_pool::join(open_job& task, unsigned& usual_seat) {
   seat* const taken = take_seat(usual_seat);
   if (taken == nullptr) return sleep_unless_needed(/*has_found_nothing=*/false);
-  const claim first = task.counter.take(task.counter.share(limit_));
+  const claim first = task.counter.take_first(number_of(*taken));
   if (first.size() == 0) return taken->is_taken.store(false, std::memory_order_release);
+  if (number_of(*taken) != helpers_seat) usual_seat = number_of(*taken);
   order_for_tsan();
+  if (first.starts_job) await_helper();
   note_claim(task, first);
   if (!take_part(task, first, *taken)) return;
 
@@ -94,6 +102,18 @@ bool worker_pool::watch_for_work(unsigned seen, std::uint64_t worked_nanoseconds
   return true;
 }
 
+/// The thread that submitted a job usually comes to help, and waking the last worker would then be wasted. So
+/// this waits for about as long as that would take.
+void worker_pool::await_helper() {
+  constexpr std::uint64_t waking_nanoseconds = 10'000;
+  {
+    const lock held = lock_quickly(mutex_);
+    if (helping_ != 0 || awake_ + 1 != limit_ || threads_wanted() < limit_) return;
+  }
+  const std::uint64_t end = now_nanoseconds() + waking_nanoseconds;
+  while (helping_ == 0 && now_nanoseconds() < end) relax();
+}
+
 void worker_pool::sleep_unless_needed(bool has_found_nothing) {
   lock held = lock_quickly(mutex_);
   for (bool is_idle = has_found_nothing && queue_.empty(); is_idle || has_spare_worker(); is_idle = false) {
@@ -106,15 +126,18 @@ void worker_pool::sleep_unless_needed(bool has_found_nothing) {
 
 // Running a job.
 
-/// A thread that keeps to one seat finds its stack and SLM in its own cache. Null if all are taken.
+/// A thread that keeps to one seat finds its stack, its SLM and its share of the data in its own cache. Null
+/// if all are taken.
 worker_pool::seat* worker_pool::take_seat(unsigned usual) {
+  const auto take = [](seat& next) {
+    return !next.is_taken.load(std::memory_order_relaxed) &&
+           !next.is_taken.exchange(true, std::memory_order_acquire);
+  };
   for (unsigned tried = 0; tried < limit_; ++tried) {
-    seat& next = seats_[(usual + tried) % limit_];
-    if (!next.is_taken.load(std::memory_order_relaxed) &&
-        !next.is_taken.exchange(true, std::memory_order_acquire))
-      return &next;
+    const unsigned number = (usual + tried) % limit_;
+    if ((number != helpers_seat || usual == helpers_seat) && take(seats_[number])) return &seats_[number];
   }
-  return nullptr;
+  return take(seats_[helpers_seat]) ? &seats_[helpers_seat] : nullptr;
 }
 
 /// Gives the seat up, and returns whether the caller was the last to leave the job, and so must finish it.
@@ -127,36 +150,30 @@ bool worker_pool::take_part(open_job& task, claim first, seat& taken) {
 
 /// Returns how many units it claimed. After a failure, that includes all that were left.
 std::size_t worker_pool::run_claims(open_job& task, claim next, seat& taken) {
-  const std::size_t units = task.counter.units();
-  const std::size_t shortest = units / (std::size_t{128} * limit_);
-  // Claims stop shrinking once they are over so soon that the threads would queue for the counter.
-  const std::uint64_t brief_nanoseconds = std::max(4000U, 400 * limit_);
   std::size_t claimed = next.size();
   try {
     const inside_command scope;
-    if (!taken.place) taken.place = std::make_unique<executor>(&taken - seats_.data(), stack_bytes_);
-    while (next.last != units) {
+    if (!taken.place) taken.place = std::make_unique<executor>(number_of(taken), stack_bytes_);
+    while (!next.ends_job) {
       const std::uint64_t start = now_nanoseconds();
-      task.work->run(*taken.place, next.first, next.last);
-      const bool was_brief = now_nanoseconds() - start < brief_nanoseconds;
-      next = task.counter.take(was_brief ? next.size() : std::max(shortest, task.counter.share(limit_)));
+      task.work->run(*taken.place, next);
+      next = task.counter.take_next(number_of(taken), next, now_nanoseconds() - start);
       if (next.size() == 0) return claimed;
       claimed += next.size();
       note_claim(task, next);
     }
-    task.work->run(*taken.place, next.first, next.last);
+    task.work->run(*taken.place, next);
   } catch (...) {
-    const claim rest = task.counter.take_rest();
-    claimed += rest.size();
-    lock held = lock_quickly(mutex_);
+    for (claim rest; (rest = task.counter.take_rest()).size() != 0; claimed += rest.size())
+      note_claim(task, rest);
+    const lock held = lock_quickly(mutex_);
     if (!task.work->error_) task.work->error_ = std::current_exception();
-    if (rest.size() != 0) note_claim_and_unlock(held, task, rest);
   }
   return claimed;
 }
 
 void worker_pool::note_claim(open_job& task, claim taken) {
-  if (taken.first != 0 && taken.last != task.counter.units()) return;
+  if (!taken.starts_job && !taken.ends_job) return;
   lock held = lock_quickly(mutex_);
   note_claim_and_unlock(held, task, taken);
 }
@@ -170,12 +187,12 @@ void worker_pool::order_for_tsan() {
 
 open_job& worker_pool::open(job& work) {
   if (work.opened_ != nullptr) return *work.opened_;
-  if (unused_open_jobs_.empty()) unused_open_jobs_.push_back(&open_jobs_.emplace_back());
+  if (unused_open_jobs_.empty()) unused_open_jobs_.push_back(&open_jobs_.emplace_back(limit_));
   open_job& task = *unused_open_jobs_.back();
   unused_open_jobs_.pop_back();
   task.work = &work;
   work.opened_ = &task;
-  task.counter.open(work.units_);
+  task.counter.open(work.units_, work.order_);
   return task;
 }
 
@@ -184,21 +201,28 @@ void worker_pool::open_front() {
   fronts_.store(fronts_.load(std::memory_order_relaxed) + 1, std::memory_order_release);
 }
 
-/// The first unit calls the other threads to the job, and the last takes it out of the queue.
+/// The first claim calls the other threads to the job, and the last takes it out of the queue.
 void worker_pool::note_claim_and_unlock(lock& held, open_job& task, claim taken) {
-  if (auto& place = task.work->place_in_queue_; place && taken.last == task.counter.units()) {
+  if (auto& place = task.work->place_in_queue_; place && taken.ends_job) {
     const bool was_front = queue_.front() == task.work;
     queue_.erase(*place);
     place.reset();
     if (was_front && !queue_.empty()) open_front();
   }
-  recruit_and_unlock(held, queue_.empty() ? 0 : demand_);
+  recruit_and_unlock(held, threads_wanted());
 }
 
 job& worker_pool::retire(open_job& task) {
   demand_ -= demand_of(*task.work);
   unused_open_jobs_.push_back(&task);
   return *task.work;
+}
+
+/// A job stays in the queue for a moment after its last claim.
+std::size_t worker_pool::threads_wanted() const {
+  const bool has_units =
+      queue_.size() > 1 || (!queue_.empty() && queue_.front()->opened_->counter.has_units());
+  return has_units ? demand_ : 0;
 }
 
 /// Between jobs, one core is left for the thread that submits.
@@ -217,7 +241,6 @@ void worker_pool::recruit_and_unlock(lock& held, std::size_t threads) {
   wake_tokens_ += woken;
   held.unlock();
   for (unsigned i = 0; i < woken; ++i) wake_.notify_one();
-  // Helpers start from the first seat.
   for (unsigned usual = started + 1; usual <= started + missing - woken; ++usual)
     start_thread("lanewise-cpu", [this, usual] { work(usual); });
 }

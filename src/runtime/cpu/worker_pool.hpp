@@ -20,18 +20,20 @@ class job;
 
 /// A job that threads may be running.
 struct open_job {
+  explicit open_job(unsigned seats) : counter(seats) {}
+
   claim_counter counter;
   job* work = nullptr;
 };
 
-/// Work in units that threads claim in increasing order, so a unit may spin on the result of an earlier one.
+/// Work in units, which threads claim in runs.
 class job {
 public:
   /// There is at least one unit.
-  explicit job(std::size_t units) : units_(units) {}
+  job(std::size_t units, unit_order order) : units_(units), order_(order) {}
   virtual ~job() = default;
 
-  virtual void run(executor& place, std::size_t first, std::size_t last) = 0;
+  virtual void run(executor& place, const claim& units) = 0;
   /// Called once, after every `run` has returned, with what one of them threw. The job may be destroyed in
   /// it.
   virtual void finish(std::exception_ptr error) = 0;
@@ -40,6 +42,7 @@ private:
   friend class worker_pool;
 
   const std::size_t units_;
+  const unit_order order_;
   // Guarded by the pool.
   std::optional<std::list<job*>::iterator> place_in_queue_;
   open_job* opened_ = nullptr;
@@ -48,7 +51,7 @@ private:
 
 /// Threads start when first needed. One that runs out of work spins for a moment and then sleeps.
 ///
-/// Of a job's workers, only those that take its first or last unit or finish it need the lock. Sixteen that
+/// Of a job's workers, only those that take its first or last claim or finish it need the lock. Sixteen that
 /// queued for it to join and to leave would take longer than many launches do.
 class worker_pool {
 public:
@@ -74,11 +77,13 @@ private:
       : limit_(threads), stack_bytes_(stack_bytes), seats_(threads) {}
 
   void work(unsigned usual_seat);
-  void join(open_job& task, unsigned usual_seat);
+  void join(open_job& task, unsigned& usual_seat);
+  void await_helper();
   bool watch_for_work(unsigned seen, std::uint64_t worked_nanoseconds) const;
   void sleep_unless_needed(bool has_found_nothing);
 
   seat* take_seat(unsigned usual);
+  unsigned number_of(const seat& taken) const { return &taken - seats_.data(); }
   bool take_part(open_job& task, claim first, seat& taken);
   std::size_t run_claims(open_job& task, claim next, seat& taken);
   void note_claim(open_job& task, claim taken);
@@ -90,6 +95,7 @@ private:
   void note_claim_and_unlock(lock& held, open_job& task, claim taken);
   job& retire(open_job& task);
   std::size_t demand_of(const job& work) const { return std::min<std::size_t>(work.units_, limit_); }
+  std::size_t threads_wanted() const;
   bool has_spare_worker() const;
   void recruit_and_unlock(lock& held, std::size_t threads);
 
@@ -109,7 +115,8 @@ private:
   std::size_t demand_ = 0;
   /// Workers that will look at the queue before they sleep.
   unsigned awake_ = 0;
-  unsigned helping_ = 0;
+  /// Also read without the lock.
+  std::atomic<unsigned> helping_{0};
   unsigned sleeping_ = 0;
   unsigned wake_tokens_ = 0;
 
