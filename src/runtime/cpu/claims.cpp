@@ -8,6 +8,11 @@ namespace {
 /// Whole cache lines and whole vectors, when the units are the items of a range.
 std::size_t rounded(std::size_t units) { return units > 256 ? units - (units % 64) : units; }
 
+/// Claims stop shrinking once they are over this soon, as taking them would be much of their cost.
+std::uint64_t brief_nanoseconds(std::size_t rivals) {
+  return rivals == 1 ? 1000 : std::max<std::uint64_t>(4000, 400 * rivals);
+}
+
 } // namespace
 
 void claim_counter::open(std::size_t units, unit_order order) {
@@ -21,7 +26,8 @@ void claim_counter::open(std::size_t units, unit_order order) {
     const std::size_t left = units - first;
     const std::size_t length = index + 1 == count ? left : rounded(left / (count - index));
     shares_[index].first = first;
-    shares_[index].last = first += length;
+    first += length;
+    shares_[index].last = first;
     shares_[index].left.store(static_cast<std::int64_t>(length), std::memory_order_release);
   }
 }
@@ -30,8 +36,7 @@ claim claim_counter::take_first(unsigned seat) { return search(seat, seat, 1); }
 
 claim claim_counter::take_next(unsigned seat, const claim& previous, std::uint64_t nanoseconds) {
   const std::size_t rivals = rivals_for(previous.share, seat);
-  // Claims stop shrinking once they are over so soon that taking them would be much of the cost.
-  const bool was_brief = nanoseconds < (rivals == 1 ? 1000 : std::max<std::uint64_t>(4000, 400 * rivals));
+  const bool was_brief = nanoseconds < brief_nanoseconds(rivals);
   const share& from = shares_[previous.share];
   const std::size_t least = was_brief ? previous.asked : (from.last - from.first) / (128 * rivals);
   if (!previous.ends_share) {
