@@ -34,7 +34,7 @@ public:
   void submit() { worker_pool::instance().submit(*this); }
   /// Returns whether the job failed.
   bool wait(bool helps) {
-    if (helps) worker_pool::instance().help(*this);
+    if (helps) worker_pool::instance().help(*this, /*may_overtake=*/true);
     return outcome_.get();
   }
 
@@ -103,6 +103,37 @@ TEST_F(WorkerPool, EveryUnitRunsOnceInASeatOfItsOwn) {
   };
   for (const unsigned threads : {1, 2, 5, 16})
     EXPECT_EXIT(with_threads(threads, from_three_threads), testing::ExitedWithCode(0), "") << threads;
+}
+
+/// Notes the order in which jobs run.
+class numbered_job final : public awaited_job {
+public:
+  numbered_job(int number, std::vector<int>& order)
+      : awaited_job(1, unit_order::any), number_(number), order_(order) {}
+
+private:
+  void run(executor& /*place*/, const claim& /*units*/) override { order_.push_back(number_); }
+
+  int number_;
+  std::vector<int>& order_;
+};
+
+TEST_F(WorkerPool, AHelperCanKeepToTheOrderOfJobs) {
+  const auto help_the_later = [](unsigned /*threads*/) {
+    for (int round = 0; round < 20; ++round) {
+      // Asleep, the worker comes after the helper.
+      std::this_thread::sleep_for(std::chrono::milliseconds(2));
+      std::vector<int> order;
+      numbered_job earlier(1, order);
+      numbered_job later(2, order);
+      earlier.submit();
+      later.submit();
+      worker_pool::instance().help(later, /*may_overtake=*/false);
+      EXPECT_FALSE(earlier.wait(false) || later.wait(false));
+      EXPECT_EQ(order, (std::vector{1, 2}));
+    }
+  };
+  EXPECT_EXIT(with_threads(1, help_the_later), testing::ExitedWithCode(0), "");
 }
 
 /// Each unit waits until all those that share the count have started.

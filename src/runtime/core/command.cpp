@@ -65,7 +65,8 @@ void command::wait() {
 
 void command::wait_until(state wanted) {
   // TSan sees the lock, but not the atomics of a runtime that was built without it.
-  if (under_tsan() || !assist_until_started() || !assist_until(wanted)) sleep_until(wanted);
+  if (under_tsan() || !assist_until_started() || !assist_until(wanted, /*may_overtake=*/true))
+    sleep_until(wanted);
   note_awaited();
 }
 
@@ -73,17 +74,18 @@ void command::wait_until(state wanted) {
 bool command::assist_until_started() {
   while (!has_started()) {
     const command_ptr ancestor = running_ancestor();
-    if (!ancestor) return spin_until([&] { return has_started(); });
-    if (!ancestor->assist_until(state::complete)) return false;
+    if (!ancestor || !ancestor->runs_on_cpu()) return spin_until([&] { return has_started(); });
+    // In turn, so that the checker reports a race between two kernels at the later one.
+    if (!ancestor->assist_until(state::complete, /*may_overtake=*/false)) return false;
   }
   return true;
 }
 
-bool command::assist_until(state wanted) {
+bool command::assist_until(state wanted, bool may_overtake) {
   const auto is_there = [&] { return state_.load(std::memory_order_acquire) >= wanted; };
   if (is_there()) return true;
   const std::uint64_t start = now_nanoseconds();
-  assist();
+  assist(may_overtake);
   return spin_until(is_there, now_nanoseconds() - start);
 }
 

@@ -104,7 +104,7 @@ protected:
   /// Called when the dependencies are met. It must not block, nor run any of the program's code.
   virtual outcome start() = 0;
   /// Lets a thread that needs this command speed it up. May return before it is complete.
-  virtual void assist() {}
+  virtual void assist(bool /*may_overtake*/) {}
   /// Says that something waits for a command in a lane. Called with the graph locked.
   virtual void expedite() {}
   /// Whether the command is a kernel or a copy on the CPU, for which freed memory is kept.
@@ -134,7 +134,7 @@ private:
   void wait_until(state wanted);
   // These two return false when it is time to sleep instead.
   bool assist_until_started();
-  bool assist_until(state wanted);
+  bool assist_until(state wanted, bool may_overtake);
   command_ptr running_ancestor() const;
   void sleep_until(state wanted);
 

@@ -71,7 +71,7 @@ private:
     lane_.enqueue(std::static_pointer_cast<gpu_command>(shared_from_this()));
     return outcome::in_lane;
   }
-  void assist() override { lane_.wait_for(*this); }
+  void assist(bool /*may_overtake*/) override { lane_.wait_for(*this); }
   void expedite() override { lane_.expedite(ticket); }
   void release() override {
     what = {};

@@ -147,10 +147,10 @@ private:
     is_in_pool_.store(true, std::memory_order_release);
     return outcome::running;
   }
-  void assist() override {
+  void assist(bool may_overtake) override {
     // A command counts as started a moment before the pool has it.
     if (spin_until([&] { return is_in_pool_.load(std::memory_order_acquire); }))
-      cpu::worker_pool::instance().help(*this);
+      cpu::worker_pool::instance().help(*this, may_overtake);
   }
   bool runs_on_cpu() const noexcept override { return true; }
 

@@ -35,9 +35,10 @@ void worker_pool::submit(job& work) {
   recruit_and_unlock(held, std::min<std::size_t>(earlier_demand, awake_ + helping_) + 1);
 }
 
-void worker_pool::help(job& work) {
+void worker_pool::help(job& work, bool may_overtake) {
   lock held = lock_quickly(mutex_);
-  seat* const taken = work.place_in_queue_ ? take_seat(helpers_seat) : nullptr;
+  const bool is_due = work.place_in_queue_ && (may_overtake || queue_.front() == &work);
+  seat* const taken = is_due ? take_seat(helpers_seat) : nullptr;
   if (taken == nullptr) return;
   open_job& task = open(work);
   // Without the lock, the counter might by then serve a job that this thread is not waiting for.

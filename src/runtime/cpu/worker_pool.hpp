@@ -62,7 +62,8 @@ public:
 
   void submit(job& work);
   /// Takes a worker's place in `work` if it still has room, which spares a short job two thread switches.
-  void help(job& work);
+  /// Unless it may overtake, it does so only if no earlier job has units left.
+  void help(job& work, bool may_overtake);
 
 private:
   using lock = std::unique_lock<std::mutex>;
