@@ -1,8 +1,8 @@
 #include "runtime/cpu/thread_count.hpp"
 
 #include "runtime/core/environment.hpp"
+#include "runtime/cpu/core_set.hpp"
 
-#include <sched.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -14,8 +14,7 @@ namespace {
 constexpr unsigned max_threads = 4096;
 
 unsigned affinity_cores() {
-  cpu_set_t mask[max_threads / CPU_SETSIZE] = {};
-  if (sched_getaffinity(0, sizeof(mask), mask) == 0) return CPU_COUNT_S(sizeof(mask), mask);
+  if (const unsigned allowed = core_set::of_this_thread().size()) return allowed;
   return std::max(1L, sysconf(_SC_NPROCESSORS_ONLN));
 }
 

@@ -36,6 +36,7 @@ void worker_pool::submit(job& work) {
 }
 
 void worker_pool::help(job& work, bool may_overtake) {
+  cores_.note_guest();
   lock held = lock_quickly(mutex_);
   const bool is_due = work.place_in_queue_ && (may_overtake || queue_.front() == &work);
   seat* const taken = is_due ? take_seat(helpers_seat) : nullptr;
@@ -58,26 +59,28 @@ void worker_pool::help(job& work, bool may_overtake) {
 // A worker's life.
 
 void worker_pool::work(unsigned usual_seat) {
-  sleep_unless_needed(/*has_found_nothing=*/false);
+  worker self{usual_seat, core_map::tenant(cores_)};
+  sleep_unless_needed(self, /*has_found_nothing=*/false);
   for (std::uint64_t worked_nanoseconds = 0;;) {
+    const std::uint64_t start = now_nanoseconds();
+    self.core.settle(start);
     const unsigned seen = fronts_.load(std::memory_order_acquire);
     open_job& front = *front_.load(std::memory_order_acquire);
     if (front.counter.has_units()) {
-      const std::uint64_t start = now_nanoseconds();
-      join(front, usual_seat);
+      join(self, front);
       worked_nanoseconds = now_nanoseconds() - start;
     } else if (!watch_for_work(seen, std::exchange(worked_nanoseconds, 0))) {
-      sleep_unless_needed(/*has_found_nothing=*/true);
+      sleep_unless_needed(self, /*has_found_nothing=*/true);
     }
   }
 }
 
-void worker_pool::join(open_job& task, unsigned& usual_seat) {
-  seat* const taken = take_seat(usual_seat);
-  if (taken == nullptr) return sleep_unless_needed(/*has_found_nothing=*/false);
+void worker_pool::join(worker& self, open_job& task) {
+  seat* const taken = take_seat(self.usual_seat);
+  if (taken == nullptr) return sleep_unless_needed(self, /*has_found_nothing=*/false);
   const claim first = task.counter.take_first(number_of(*taken));
   if (first.size() == 0) return taken->is_taken.store(false, std::memory_order_release);
-  if (number_of(*taken) != helpers_seat) usual_seat = number_of(*taken);
+  if (number_of(*taken) != helpers_seat) self.usual_seat = number_of(*taken);
   order_for_tsan();
   if (first.starts_job) await_helper();
   note_claim(task, first);
@@ -89,7 +92,7 @@ void worker_pool::join(open_job& task, unsigned& usual_seat) {
   held.unlock();
   // This thread counts as awake meanwhile, so the job's successor wakes nobody else.
   work.finish(std::move(work.error_));
-  if (may_be_spare) sleep_unless_needed(/*has_found_nothing=*/false);
+  if (may_be_spare) sleep_unless_needed(self, /*has_found_nothing=*/false);
 }
 
 /// Returns false if no job comes for a while. A thread that submits and waits runs a small job soonest by
@@ -115,11 +118,12 @@ void worker_pool::await_helper() {
   while (helping_ == 0 && now_nanoseconds() < end) relax();
 }
 
-void worker_pool::sleep_unless_needed(bool has_found_nothing) {
+void worker_pool::sleep_unless_needed(worker& self, bool has_found_nothing) {
   lock held = lock_quickly(mutex_);
   for (bool is_idle = has_found_nothing && queue_.empty(); is_idle || has_spare_worker(); is_idle = false) {
     --awake_;
     ++sleeping_;
+    self.core.leave();
     wake_.wait(held, [&] { return wake_tokens_ != 0; });
     --wake_tokens_;
   }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "runtime/cpu/claims.hpp"
+#include "runtime/cpu/core_map.hpp"
 #include "runtime/cpu/executor.hpp"
 
 #include <atomic>
@@ -74,14 +75,19 @@ private:
     std::unique_ptr<executor> place;
   };
 
+  struct worker {
+    unsigned usual_seat;
+    core_map::tenant core;
+  };
+
   worker_pool(unsigned threads, std::size_t stack_bytes)
       : limit_(threads), stack_bytes_(stack_bytes), seats_(threads) {}
 
   void work(unsigned usual_seat);
-  void join(open_job& task, unsigned& usual_seat);
+  void join(worker& self, open_job& task);
   void await_helper();
   bool watch_for_work(unsigned seen, std::uint64_t worked_nanoseconds) const;
-  void sleep_unless_needed(bool has_found_nothing);
+  void sleep_unless_needed(worker& self, bool has_found_nothing);
 
   seat* take_seat(unsigned usual);
   unsigned number_of(const seat& taken) const { return &taken - seats_.data(); }
@@ -105,6 +111,7 @@ private:
   const unsigned limit_;
   const std::size_t stack_bytes_;
   std::vector<seat> seats_;
+  core_map cores_;
 
   alignas(64) std::mutex mutex_;
   std::condition_variable wake_;
