@@ -54,6 +54,7 @@ void run(const arguments& command_line) {
     std::fprintf(stderr, "%s\n", join_words(command).c_str());
     return;
   }
+  tune_heaps_of_commands();
   if (!plan || !compile_with_precompiled_headers(*plan, request, tools)) replace_process(command);
 }
 

@@ -6,6 +6,7 @@
 #include <cerrno>
 #include <csignal>
 #include <cstdio>
+#include <cstdlib>
 #include <cstring>
 
 #include <fcntl.h>
@@ -84,6 +85,10 @@ finished_process run_holding_errors(const arguments& command) {
   const pid_t child = start(command, {-1, -1, open_file(ends[1]).number()});
   std::string errors = ours.read();
   return {succeeds(child), {}, std::move(errors)};
+}
+
+void tune_heaps_of_commands() {
+  setenv("GLIBC_TUNABLES", "glibc.malloc.hugetlb=1:glibc.malloc.top_pad=16777216", /*replace=*/0);
 }
 
 void replace_process(const arguments& command) {

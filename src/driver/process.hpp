@@ -4,6 +4,10 @@
 
 namespace lanewise::driver {
 
+/// A compiler spends a tenth of its time on page faults, so glibc is asked to grow its heap by huge pages. A
+/// user's own tunables are left alone.
+void tune_heaps_of_commands();
+
 /// Becomes `command`, so that its output, exit status and signals are the driver's own.
 [[noreturn]] void replace_process(const arguments& command);
 

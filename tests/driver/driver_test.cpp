@@ -188,6 +188,16 @@ TEST_F(driver, makes_gcc_accept_sycl_spellings) {
               !result.says("__clang__"));
 }
 
+TEST_F(driver, tunes_the_compilers_heap_unless_the_user_has) {
+  write("compiler", "#!/bin/sh\necho \"[$GLIBC_TUNABLES]\"\n");
+  std::filesystem::permissions("compiler", std::filesystem::perms::owner_all);
+  const auto tunables_with = [](const std::string& setting) {
+    return run({"env", setting, driver_path, "--compiler=./compiler", "main.cpp"});
+  };
+  EXPECT_TRUE(tunables_with("--unset=GLIBC_TUNABLES").says("glibc.malloc.hugetlb=1"));
+  EXPECT_TRUE(tunables_with("GLIBC_TUNABLES=").says("[]"));
+}
+
 TEST_F(driver, shares_one_runtime_between_a_program_and_its_libraries) {
   ASSERT_TRUE(builds({"-O0", "-shared", "-fPIC", library_source, "-o", "libsquare.so"}));
   ASSERT_TRUE(builds({"-O0", "-c", main_source, "-o", "main.o"}));
