@@ -13,7 +13,9 @@ add_library(lanewise_plugin MODULE
   extract/Provenance.cpp
   extract/Reach.cpp
   extract/Waiting.cpp
+  host/Alternates.cpp
   host/Columns.cpp
+  host/Conversions.cpp
   host/Dots.cpp
   host/Extremes.cpp
   host/Flags.cpp

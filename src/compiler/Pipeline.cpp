@@ -3,10 +3,13 @@
 #include "compiler/extract/Clone.h"
 #include "compiler/extract/ConstantKeys.h"
 #include "compiler/extract/Host.h"
+#include "compiler/host/Alternates.h"
 #include "compiler/host/Columns.h"
+#include "compiler/host/Conversions.h"
 #include "compiler/host/Dots.h"
 #include "compiler/host/Extremes.h"
 #include "compiler/host/Flags.h"
+#include "compiler/host/Habits.h"
 #include "compiler/host/Halves.h"
 #include "compiler/host/Homes.h"
 #include "compiler/host/Lookups.h"
@@ -238,6 +241,8 @@ struct LanewisePass : PassInfoMixin<LanewisePass> {
     chooseGroupLoops(M, Kernels, tunesForCpu(Level) && !SimulateWarps);
     emitDescriptors(M, Kernels, Image, Spread);
     keepHostBranches(M);
+    answerCalls(M, "lanewise_widens_for_free",
+                [&](const Function& F) { return tunesForCpu(Level) && Habits::of(F).WidensForFree; });
     return PreservedAnalyses::none();
   }
   static bool isRequired() { return true; }
@@ -299,6 +304,8 @@ void registerCpuTuning(PassBuilder& Builder) {
         Last.addPass(TakeTurnsPass());
         Last.addPass(LookUpNibblesPass());
         Last.addPass(ChainDotsPass());
+        Last.addPass(SeparateAlternatesPass());
+        Last.addPass(PairConversionsPass());
         Last.addPass(KeepOrderPass());
         Passes.addPass(createModuleToFunctionPassAdaptor(std::move(Last)));
       });

@@ -165,6 +165,22 @@ TEST(LongVectors, LanesMoveBetweenPieces) {
   });
 }
 
+template <typename T> void check_alternates() {
+  check([](auto p, word* a, word* b, int /*count*/) {
+    const auto differences = [p](const auto& x) __attribute__((always_inline)) {
+      constexpr int pairs = std::extent_v<decltype(x.lane)> / 2;
+      return p.template combine<binary_op::sub>(p.template read<line<pairs, 2>, T>(x.lane),
+                                                p.template read<line<pairs, 2>, T>(x.lane + 1));
+    };
+    p.template write<line<16>>(b, differences(differences(p.template read<line<64>, T>(a))));
+  });
+}
+
+TEST(LongVectors, EvenAndOddLanesAreSeparated) {
+  check_alternates<word>();
+  check_alternates<std::uint64_t>();
+}
+
 TEST(LongVectors, FieldsAreUnpacked) {
   check([](auto p, word* a, word* b, int /*count*/) {
     const block bytes = p.template as<word>(p.template read<line<length>, std::uint8_t>(a));

@@ -10,6 +10,7 @@ Habits Habits::of(const Function& F) {
   Habits Found;
   if (is_contained({"znver1", "znver2", "znver3"}, Processor)) {
     Found.FetchesLightLoops = false;
+    Found.WidensForFree = Processor == "znver3";
   } else if (Processor == "znver4") {
     Found.FetchesLightLoops = false;
     Found.UsesSecondCache = true;

@@ -1,5 +1,4 @@
-// How each family of processors likes to be prefetched for. These were measured, and the differences are
-// large.
+// What each family of processors prefers, above all in prefetching. These were measured.
 #pragma once
 
 #include <llvm/IR/Function.h>
@@ -18,6 +17,8 @@ struct Habits {
   bool RelaysTiles = true;
   /// How far ahead all of a loop's sequential runs reach together, to outlast the memory's latency.
   std::size_t LeadBytes = 8192;
+  /// Whether halves become floats in units that multiply-adds leave idle.
+  bool WidensForFree = false;
 
   /// Follows `-mtune`, or else `-march`.
   static Habits of(const llvm::Function& F);
