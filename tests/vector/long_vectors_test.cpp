@@ -78,6 +78,27 @@ TEST(LongVectors, StoresTakeTurnsOnlyWhereNothingOverlaps) {
   });
 }
 
+TEST(LongVectors, RowsAreReadAgainOnlyIfTheyAreUnchanged) {
+  const auto rows = [](auto between) {
+    check([&](auto p, word* a, word* b, int count) {
+      const block above = p.read(a);
+      const block centre = p.read(a + length);
+      p.write(b, p.combine(above, centre));
+      const block other = between(p, a, above);
+      p.write(b + ((count + 1) * length), p.combine(centre, other));
+    });
+  };
+  rows([](auto /*p*/, word* /*a*/, const block& above) { return above; });
+  rows([](auto /*p*/, word* a, const block& above) {
+    a[length + 3] = 5;
+    return above;
+  });
+  rows([](auto p, word* a, const block& above) {
+    p.write(a + 9, above);
+    return above;
+  });
+}
+
 TEST(LongVectors, UpdatesInPlace) {
   check([](auto p, word* a, word* b, int /*count*/) {
     const block old = p.read(a);

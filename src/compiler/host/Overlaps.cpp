@@ -2,6 +2,7 @@
 // passes through the stack. They hardly ever do overlap, and the test for it can usually leave the loop.
 #include "compiler/host/Overlaps.h"
 
+#include "compiler/host/Pieces.h"
 #include "compiler/host/SecondCopy.h"
 #include "compiler/host/Shuffles.h"
 #include "compiler/host/Stream.h"
@@ -38,7 +39,45 @@ struct Region {
   Instruction* First;
   Instruction* Last;
   Value* Overlaps;
+  /// Only for a region whose stores keep their order, and whose loads are repeated after them.
+  SmallVector<Instruction*> Accesses;
 };
+
+/// Calls `Visit` with each use of a vector that was made before the last of the stores so far, and that
+/// store.
+template <typename Visitor> void forEachUseAcross(ArrayRef<Instruction*> Accesses, Visitor Visit) {
+  Instruction* Store = nullptr;
+  for (Instruction& I :
+       make_range(Accesses.front()->getIterator(), std::next(Accesses.back()->getIterator()))) {
+    for (Use& Operand : I.operands()) {
+      auto* const Source = dyn_cast<Instruction>(Operand);
+      if (Store && Source && Source->getType()->isVectorTy() && Source->getParent() == I.getParent() &&
+          !Source->comesBefore(Accesses.front()) && Source->comesBefore(Store) && !isUniform(Source))
+        Visit(Operand, *Store);
+    }
+    if (isa<StoreInst>(I) && is_contained(Accesses, &I)) Store = &I;
+  }
+}
+
+/// A stencil's rows are then read from the cache again, and not kept on the stack.
+void repeatLoads(ArrayRef<Instruction*> Accesses, DisjointAccesses& Disjoint) {
+  DenseMap<std::pair<Value*, Instruction*>, Instruction*> Repeated;
+  forEachUseAcross(Accesses, [&](Use& Operand, Instruction& Store) {
+    Instruction*& Again = Repeated[{Operand, &Store}];
+    if (!Again) {
+      Again = cast<Instruction>(Operand)->clone();
+      Again->insertAfter(Store.getIterator());
+    }
+    Operand = Again;
+  });
+  // A load may wait only for the next store. So each row is finished before the next is begun.
+  const Instruction* Next = nullptr;
+  for (const Instruction& I : reverse(*Accesses.front()->getParent())) {
+    if (isa<StoreInst>(I)) Next = &I;
+    if (isa<LoadInst>(I) && (is_contained(Accesses, &I) || is_contained(Repeated.values(), &I)))
+      Disjoint.add(&I, Next);
+  }
+}
 
 class Planner {
 public:
@@ -74,10 +113,13 @@ private:
     Instruction* const First = Accesses.front();
     if (std::distance(First->getIterator(), Accesses.back()->getIterator()) > LongestRegion) return;
     const SmallVector<Extent> Extents = extentsOf(Accesses);
+    const bool HasRuns = count_if(Extents, std::mem_fn(&Extent::isWritten)) > 1;
+    const bool GoesByRows = HasRuns && onlyLoadsCrossStores(Accesses, Extents);
     SmallVector<std::pair<const Extent*, const Extent*>> Doubtful;
     for (const auto& [Index, A] : enumerate(Extents)) {
       for (const Extent& B : drop_begin(Extents, Index + 1))
-        if ((A.isWritten() || B.isWritten()) && !Aliases.isNoAlias(around(A), around(B)))
+        if ((GoesByRows ? A.isWritten() != B.isWritten() : A.isWritten() || B.isWritten()) &&
+            !Aliases.isNoAlias(around(A), around(B)))
           Doubtful.emplace_back(&A, &B);
     }
     const auto CanTest = [&](auto Pair) {
@@ -92,15 +134,36 @@ private:
       Value* const Test =
           Builder.CreateICmpULT(Distance, Builder.getInt64((A->End - A->First) + (B->End - B->First) - 1));
       Overlaps = hoisted(Overlaps ? Builder.CreateOr(Overlaps, hoisted(Test)) : Test);
+      if (GoesByRows) continue;
       for (const Instruction* X : A->Accesses)
         for (const Instruction* Y : B->Accesses) Disjoint.add(X, Y);
     }
     // Stores that bypass the cache are slow when several runs take turns, so they keep the source's order.
-    if (count_if(Extents, std::mem_fn(&Extent::isWritten)) > 1)
+    if (HasRuns && !GoesByRows)
       if (Value* Streams = isAskedToStream(*First->getFunction()))
         Overlaps = hoisted(Builder.CreateOr(Overlaps, Streams));
     // The test uses addresses before the accesses do, so they may be poison where those are never reached.
-    Regions.push_back({First, Accesses.back(), hoisted(Builder.CreateFreeze(Overlaps))});
+    Regions.push_back({First, Accesses.back(), hoisted(Builder.CreateFreeze(Overlaps)),
+                       to_vector(GoesByRows ? Accesses : ArrayRef<Instruction*>())});
+  }
+
+  /// They must be of memory that nothing here writes, unless the test finds that it does.
+  bool onlyLoadsCrossStores(ArrayRef<Instruction*> Accesses, ArrayRef<Extent> Extents) const {
+    const auto IsMixed = [](const Extent& E) {
+      return E.isWritten() && any_of(E.Accesses, IsaPred<LoadInst>);
+    };
+    const auto IsOtherWrite = [&](const Instruction& I) {
+      return I.mayWriteToMemory() && !is_contained(Accesses, &I) &&
+             (!isa<LifetimeIntrinsic>(I) || any_of(Extents, [&](const Extent& E) {
+               return isModSet(Aliases.getModRefInfo(&I, around(E)));
+             }));
+    };
+    bool OnlyLoads = none_of(Extents, IsMixed) && std::none_of(Accesses.front()->getIterator(),
+                                                               Accesses.back()->getIterator(), IsOtherWrite);
+    forEachUseAcross(Accesses, [&](const Use& Operand, const Instruction& /*Store*/) {
+      OnlyLoads &= is_contained(Accesses, Operand.get());
+    });
+    return OnlyLoads;
   }
 
   SmallVector<Extent> extentsOf(ArrayRef<Instruction*> Accesses) {
@@ -167,6 +230,7 @@ DisjointAccesses testForOverlaps(Function& F, unsigned LeastBits, FunctionAnalys
   for (const Region& R : Regions) {
     ValueToValueMapTy Copies;
     branchToCopy(*R.First, *R.Last, R.Overlaps, Copies);
+    if (!R.Accesses.empty()) repeatLoads(R.Accesses, Disjoint);
   }
   Analyses.invalidate(F, PreservedAnalyses::none());
   return Disjoint;
