@@ -136,6 +136,40 @@ TEST_F(WorkerPool, AHelperCanKeepToTheOrderOfJobs) {
   EXPECT_EXIT(with_threads(1, help_the_later), testing::ExitedWithCode(0), "");
 }
 
+/// The helper's unit lasts until a worker has the other, and that one until the helper has left `help`.
+class outlasting_job final : public awaited_job {
+public:
+  outlasting_job() : awaited_job(2, unit_order::any) {}
+
+  void help_and_wait() {
+    worker_pool::instance().help(*this, /*may_overtake=*/true);
+    helper_has_left_ = true;
+    EXPECT_FALSE(wait(false));
+  }
+
+private:
+  void run(executor& /*place*/, const claim& /*units*/) override {
+    const bool is_helper = std::this_thread::get_id() == helper_;
+    if (!is_helper) worker_has_come_ = true;
+    while (!(is_helper ? worker_has_come_ : helper_has_left_)) std::this_thread::yield();
+  }
+
+  const std::thread::id helper_ = std::this_thread::get_id();
+  std::atomic<bool> worker_has_come_{false};
+  std::atomic<bool> helper_has_left_{false};
+};
+
+TEST_F(WorkerPool, AHelperDoesNotWaitForEverToFinishAJob) {
+  const auto outlast = [](unsigned /*threads*/) {
+    for (int round = 0; round < 50; ++round) {
+      outlasting_job job;
+      job.submit();
+      job.help_and_wait();
+    }
+  };
+  EXPECT_EXIT(with_threads(2, outlast), testing::ExitedWithCode(0), "");
+}
+
 /// Each unit waits until all those that share the count have started.
 class meeting_job final : public awaited_job {
 public:

@@ -18,6 +18,7 @@ std::uint64_t brief_nanoseconds(std::size_t rivals) {
 void claim_counter::open(std::size_t units, unit_order order) {
   const std::size_t count = order == unit_order::any ? std::min(units, shares_.size()) : 1;
   shares_in_use_.store(count, std::memory_order_relaxed);
+  longest_theft_.store(units / count / count, std::memory_order_relaxed);
   open_shares_.store(count, std::memory_order_relaxed);
   has_started_.store(false, std::memory_order_relaxed);
   unreported_.store(units, std::memory_order_relaxed);
@@ -64,9 +65,11 @@ claim claim_counter::search(unsigned seat, unsigned start, std::size_t least) {
   return {};
 }
 
-/// How many threads may be claiming from a share. If its own has not come, all the others will.
+/// How many threads are likely to be claiming from a share. Those that have finished their own go to
+/// different ones, and each visit takes the share's line from its owner.
 std::size_t claim_counter::rivals_for(unsigned index, unsigned seat) const {
-  return index == seat && shares_in_use_.load(std::memory_order_relaxed) != 1 ? 1 : shares_.size();
+  if (shares_in_use_.load(std::memory_order_relaxed) == 1) return shares_.size();
+  return index == seat ? 1 : 2;
 }
 
 /// The size of a claim, or 0 if nothing is left. Claims shrink as the work runs out: long ones cost little,
@@ -75,7 +78,9 @@ std::size_t claim_counter::portion(unsigned index, std::size_t rivals, std::size
   const std::int64_t left = shares_[index].left.load(std::memory_order_relaxed);
   if (left <= 0) return 0;
   if (shares_.size() == 1) return left;
-  return std::max({rounded(left / (4 * rivals)), least, std::size_t{1}});
+  std::size_t size = left / (4 * rivals);
+  if (rivals != 1) size = std::min(size, longest_theft_.load(std::memory_order_relaxed));
+  return std::max({rounded(size), least, std::size_t{1}});
 }
 
 claim claim_counter::take(unsigned index, std::size_t count) {

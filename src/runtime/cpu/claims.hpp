@@ -48,6 +48,7 @@ public:
   /// All that is left of one share.
   claim take_rest();
 
+  std::size_t unreported() const { return unreported_.load(std::memory_order_relaxed); }
   /// Returns whether these units were the last to be done.
   bool report(std::size_t done) { return unreported_.fetch_sub(done, std::memory_order_acq_rel) == done; }
 
@@ -69,6 +70,8 @@ private:
 
   std::vector<share> shares_;
   std::atomic<unsigned> shares_in_use_{1};
+  /// The most that a thread takes of another's share. If that one has not come, all the others want a part.
+  std::atomic<std::size_t> longest_theft_{0};
 
   alignas(64) std::atomic<unsigned> open_shares_{0};
   std::atomic<bool> has_started_{false};

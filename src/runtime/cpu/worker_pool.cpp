@@ -47,13 +47,25 @@ void worker_pool::help(job& work, bool may_overtake) {
   if (first.size() == 0) return taken->is_taken.store(false, std::memory_order_release);
   ++helping_;
   note_claim_and_unlock(held, task, first);
-  const bool finishes = take_part(task, first, *taken);
+  const std::size_t done = take_part(task, first, *taken);
+  await_workers(task, done);
+  const bool finishes = task.counter.report(done);
 
   held = lock_quickly(mutex_);
   --helping_;
   if (finishes) retire(task);
   recruit_and_unlock(held, threads_wanted());
   if (finishes) work.finish(std::move(work.error_));
+}
+
+/// A helper reports last if it can, and so finishes the job. The command and its queue then stay in the cache
+/// of the thread that made them, and that makes the next.
+void worker_pool::await_workers(const open_job& task, std::size_t own_units) const {
+  const unsigned seen = fronts_.load(std::memory_order_relaxed);
+  spin_until([&] {
+    return task.counter.unreported() == own_units || helping_ != 1 ||
+           fronts_.load(std::memory_order_relaxed) != seen;
+  });
 }
 
 // A worker's life.
@@ -84,7 +96,7 @@ void worker_pool::join(worker& self, open_job& task) {
   order_for_tsan();
   if (first.starts_job) await_helper();
   note_claim(task, first);
-  if (!take_part(task, first, *taken)) return;
+  if (!task.counter.report(take_part(task, first, *taken))) return;
 
   lock held = lock_quickly(mutex_);
   job& work = retire(task);
@@ -145,12 +157,13 @@ worker_pool::seat* worker_pool::take_seat(unsigned usual) {
   return take(seats_[helpers_seat]) ? &seats_[helpers_seat] : nullptr;
 }
 
-/// Gives the seat up, and returns whether the caller was the last to leave the job, and so must finish it.
-bool worker_pool::take_part(open_job& task, claim first, seat& taken) {
+/// Gives the seat up, and returns how many units the caller has to report. The last to report finishes the
+/// job.
+std::size_t worker_pool::take_part(open_job& task, claim first, seat& taken) {
   const std::size_t done = run_claims(task, first, taken);
   order_for_tsan();
   taken.is_taken.store(false, std::memory_order_release);
-  return task.counter.report(done);
+  return done;
 }
 
 /// Returns how many units it claimed. After a failure, that includes all that were left.

@@ -86,12 +86,13 @@ private:
   void work(unsigned usual_seat);
   void join(worker& self, open_job& task);
   void await_helper();
+  void await_workers(const open_job& task, std::size_t own_units) const;
   bool watch_for_work(unsigned seen, std::uint64_t worked_nanoseconds) const;
   void sleep_unless_needed(worker& self, bool has_found_nothing);
 
   seat* take_seat(unsigned usual);
   unsigned number_of(const seat& taken) const { return &taken - seats_.data(); }
-  bool take_part(open_job& task, claim first, seat& taken);
+  std::size_t take_part(open_job& task, claim first, seat& taken);
   std::size_t run_claims(open_job& task, claim next, seat& taken);
   void note_claim(open_job& task, claim taken);
   void order_for_tsan();
