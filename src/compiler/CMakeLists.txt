@@ -18,6 +18,7 @@ add_library(lanewise_plugin MODULE
   host/Conversions.cpp
   host/Dots.cpp
   host/Extremes.cpp
+  host/Fields.cpp
   host/Flags.cpp
   host/Habits.cpp
   host/Halves.cpp
@@ -48,6 +49,7 @@ add_library(lanewise_plugin MODULE
   host/Steps.cpp
   host/Stream.cpp
   host/Stretches.cpp
+  host/Tallies.cpp
   host/Transpose.cpp
   host/Turns.cpp
   host/Unroll.cpp

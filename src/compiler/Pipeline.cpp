@@ -27,6 +27,7 @@
 #include "compiler/host/SplitVectors.h"
 #include "compiler/host/Steps.h"
 #include "compiler/host/Stream.h"
+#include "compiler/host/Tallies.h"
 #include "compiler/host/Transpose.h"
 #include "compiler/host/Turns.h"
 #include "compiler/host/Unroll.h"
@@ -286,6 +287,7 @@ void registerCpuTuning(PassBuilder& Builder) {
         Passes.addPass(OutlineConversionsPass());
         FunctionPassManager Last;
         Last.addPass(SeparateSpacesPass());
+        Last.addPass(SortTalliesPass());
         Last.addPass(ReloadOffsetsPass());
         Last.addPass(MergeColumnsPass());
         Last.addPass(WidenFieldsPass());

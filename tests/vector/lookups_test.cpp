@@ -98,4 +98,50 @@ TEST(Offsets, AreTheFieldsThatWereLoaded) {
   check_counts<word, 8, 255, true>();
 }
 
+enum class interruption : std::uint8_t { none, halves_a_counter, overwrites_the_input };
+
+/// Counts every field of `Bits` bits in each element, and adds one more for each than for the field below.
+template <typename T, int Bits, interruption Between = interruption::none> void check_all_fields() {
+  constexpr int lanes = 16;
+  constexpr int fields = 8 * sizeof(T) / Bits;
+  constexpr word mask = (1U << Bits) - 1;
+  std::mt19937_64 engine(Bits); // NOLINT(bugprone-random-generator-seed): failures must replay
+  const counting_memory<T> in(lanes);
+  for (int i = 0; i < lanes; ++i) in.data()[i] = static_cast<T>(engine());
+  numbers expected(mask + 1);
+  for (int field = 0; field < fields; ++field) {
+    for (int i = 0; i < lanes; ++i) expected[(in.data()[i] >> (field * Bits)) & mask] += field + 1;
+    if (Between == interruption::halves_a_counter && field == 1) expected[1] = word(expected[1]) / 2;
+  }
+  const counting_memory<word> counts(mask + 1);
+  run_groups(1, 1, [from = in.data(), to = counts.data()](sycl::nd_item<1>) SYCL_ESIMD_KERNEL {
+    esimd::slm_init<4 * (mask + 1)>();
+    for (word i = 0; i <= mask; ++i) esimd::slm_scalar_store<word>(4 * i, 0);
+    const simd<T, lanes> loaded(from);
+#pragma unroll
+    for (int field = 0; field < fields; ++field) {
+      const simd<word, lanes> values = (loaded >> (field * Bits)) & word{mask};
+      esimd::slm_atomic_update<esimd::atomic_op::add, word, lanes>(values * 4, simd<word, lanes>(field + 1));
+      if (Between == interruption::halves_a_counter && field == 1)
+        esimd::slm_scalar_store<word>(4, esimd::slm_scalar_load<word>(4) / 2);
+      if (Between == interruption::overwrites_the_input && field == 1) simd<T, lanes>(0).copy_to(from);
+    }
+    for (word i = 0; i <= mask; ++i) to[i] = esimd::slm_scalar_load<word>(4 * i);
+  });
+  EXPECT_EQ(counts.read(), expected) << sizeof(T) << " bytes, in fields of " << Bits << " bits";
+}
+
+TEST(Tallies, AreAllCounted) {
+  check_all_fields<word, 8>();
+  check_all_fields<word, 10>();
+  check_all_fields<std::uint8_t, 4>();
+  check_all_fields<std::uint16_t, 5>();
+  check_all_fields<std::uint64_t, 9>();
+}
+
+TEST(Tallies, DoNotPassOtherAccesses) {
+  check_all_fields<word, 4, interruption::halves_a_counter>();
+  check_all_fields<word, 4, interruption::overwrites_the_input>();
+}
+
 } // namespace
