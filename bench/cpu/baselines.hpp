@@ -4,6 +4,8 @@
 
 #include "../baseline.hpp"
 
+#include <sched.h>
+
 namespace lanewise::bench::avx2 {
 
 baselines baselines_for(const operands::triad& p);
@@ -26,5 +28,7 @@ baselines in_both_schedules(const baselines& all);
 
 /// Of OpenMP and OpenBLAS.
 void set_threads(int count);
+/// The first mask is left for the main thread.
+void pin_openblas(std::vector<cpu_set_t> cores);
 
 } // namespace lanewise::bench::avx2

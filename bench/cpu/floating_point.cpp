@@ -7,6 +7,9 @@
 #include <memory>
 #include <omp.h>
 
+// Only builds of OpenBLAS with threads of their own have it.
+#pragma weak openblas_setaffinity
+
 namespace lanewise::bench::avx2 {
 namespace {
 
@@ -184,6 +187,12 @@ void set_threads(int count) {
   kmp_set_blocktime(5);
   omp_set_num_threads(count);
   openblas_set_num_threads(count);
+}
+
+void pin_openblas(std::vector<cpu_set_t> cores) {
+  const int threads = std::min(static_cast<int>(cores.size()), openblas_get_num_threads());
+  for (int worker = 0; openblas_setaffinity != nullptr && worker + 1 < threads; ++worker)
+    openblas_setaffinity(worker, sizeof(cpu_set_t), &cores[worker + 1]);
 }
 
 } // namespace lanewise::bench::avx2

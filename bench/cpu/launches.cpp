@@ -1,5 +1,6 @@
 // What it costs to spread short launches over all the cores and wait for them, beside OpenMP loops.
 #include "../table.hpp"
+#include "pinning.hpp"
 
 #include <omp.h>
 
@@ -40,11 +41,14 @@ struct times {
 };
 
 template <typename Ours, typename Theirs> times race(const Ours& ours, const Theirs& theirs) {
+  static const lanewise::bench::pinning pins(omp_get_max_threads());
   std::vector<double> lanewise;
   std::vector<double> openmp;
   for (int turn = 0; turn < 15; ++turn) {
     take_turn(lanewise, ours);
+    pins.pin_main_thread(true);
     take_turn(openmp, theirs);
+    pins.pin_main_thread(false);
   }
   return {lanewise::bench::median(lanewise), lanewise::bench::median(openmp)};
 }

@@ -1,6 +1,7 @@
 // ESIMD kernels on the CPU, beside hand-written AVX2. They run in turns, so that all meet the same machine.
 #include "../table.hpp"
 #include "baselines.hpp"
+#include "pinning.hpp"
 
 #include <algorithm>
 #include <chrono>
@@ -41,7 +42,9 @@ std::string describe(const baseline& one) {
 
 class comparer {
 public:
-  comparer(table& results, unsigned threads) : results_(results), threads_(threads) {}
+  comparer(table& results, unsigned threads) : results_(results), threads_(threads), pins_(threads) {
+    avx2::pin_openblas(pins_.cores());
+  }
 
   void compare(const std::string& name, const problem& what, baselines contenders) {
     const bool is_gemm = std::holds_alternative<operands::gemm>(what.operands);
@@ -77,6 +80,7 @@ private:
     std::vector<std::vector<double>> seconds(contenders.size());
     for (int turn = 0; turn < turns; ++turn) {
       for (std::size_t i = 0; i < contenders.size(); ++i) {
+        pins_.pin_main_thread(i != 0);
         contenders[i].run();
         const double end = now() + turn_seconds;
         while (now() < end) {
@@ -87,6 +91,7 @@ private:
         if (threads_ > 1) std::this_thread::sleep_for(i != 0 && uses_openblas ? pause_after_openblas : pause);
       }
     }
+    pins_.pin_main_thread(false);
     std::vector<double> medians(seconds.size());
     std::transform(seconds.begin(), seconds.end(), medians.begin(), median);
     return medians;
@@ -94,6 +99,7 @@ private:
 
   table& results_;
   unsigned threads_;
+  pinning pins_;
 };
 
 } // namespace
