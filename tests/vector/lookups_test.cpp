@@ -1,6 +1,7 @@
 // Gathers and updates that the plugin makes into other loads, beside scalar loops.
 #include "../support/esimd_kernels.hpp"
 
+#include <cmath>
 #include <random>
 
 namespace {
@@ -111,7 +112,7 @@ template <typename T, int Bits, interruption Between = interruption::none> void 
   numbers expected(mask + 1);
   for (int field = 0; field < fields; ++field) {
     for (int i = 0; i < lanes; ++i) expected[(in.data()[i] >> (field * Bits)) & mask] += field + 1;
-    if (Between == interruption::halves_a_counter && field == 1) expected[1] = word(expected[1]) / 2;
+    if (Between == interruption::halves_a_counter && field == 1) expected[1] = std::floor(expected[1] / 2);
   }
   const counting_memory<word> counts(mask + 1);
   run_groups(1, 1, [from = in.data(), to = counts.data()](sycl::nd_item<1>) SYCL_ESIMD_KERNEL {
