@@ -4,6 +4,7 @@
 #include "runtime/core/process.hpp"
 #include "runtime/core/threads.hpp"
 #include "runtime/core/usm.hpp"
+#include "runtime/cpu/interleaving.hpp"
 #include "runtime/cpu/worker_pool.hpp"
 
 #include <lanewise/detail/reduction_plan.hpp>
@@ -143,21 +144,27 @@ private:
       workspace_.resize((kernel->launch.workspace_bytes / sizeof(workspace_block)) + 1);
       *kernel->launch.workspace = reinterpret_cast<char*>(workspace_.data());
     }
+    if (!chain_ && may_interleave() && cpu::interleaving::is_worth_leading(launch()))
+      lead_ = std::make_unique<leadership>();
     cpu::worker_pool::instance().submit(*this);
     is_in_pool_.store(true, std::memory_order_release);
     return outcome::running;
   }
   void assist(bool may_overtake) override {
     // A command counts as started a moment before the pool has it.
-    if (spin_until([&] { return is_in_pool_.load(std::memory_order_acquire); }))
-      cpu::worker_pool::instance().help(*this, may_overtake);
+    if (!spin_until([&] { return is_in_pool_.load(std::memory_order_acquire); })) return;
+    if (lead_) lead_->is_awaited.store(true, std::memory_order_relaxed);
+    cpu::worker_pool::instance().help(*this, may_overtake);
   }
   bool runs_on_cpu() const noexcept override { return true; }
 
   void run(cpu::executor& place, const cpu::claim& units) override {
     if (units.starts_job && is_profiled()) times_.started = now_nanoseconds();
+    if (lead_) find_followers();
     const auto* kernel = std::get_if<kernel_work>(&what_.work);
-    if (kernel != nullptr && active_checker() != nullptr)
+    if (chain_)
+      chain_->take_part(place);
+    else if (kernel != nullptr && active_checker() != nullptr)
       active_checker()->run(kernel->launch, id(), place.stack_bytes());
     else if (kernel != nullptr)
       place.run(kernel->launch, units.first, units.last, stores_);
@@ -165,6 +172,7 @@ private:
       memory_pieces(std::get<memory_work>(what_.work)).run(units.first, units.last);
   }
   void finish(std::exception_ptr error) override {
+    if (const auto chain = std::move(chain_); chain && !error) error = chain->error_of(place_in_chain_);
     try {
       const auto* kernel = std::get_if<kernel_work>(&what_.work);
       if (!error && kernel != nullptr && kernel->epilogue.call != nullptr)
@@ -176,6 +184,49 @@ private:
     complete(std::move(error));
   }
 
+  const kernel_launch& launch() const { return std::get<kernel_work>(what_.work).launch; }
+
+  /// A kernel that is timed or checked must have the workers to itself.
+  bool may_interleave() const {
+    const auto* kernel = std::get_if<kernel_work>(&what_.work);
+    return kernel != nullptr && kernel->epilogue.call == nullptr && !is_profiled() &&
+           active_checker() == nullptr;
+  }
+
+  /// The first thread here decides for all. The followers' own jobs later find their work done.
+  void find_followers() {
+    // The program is likely to be submitting them just now, unless it has begun to wait.
+    constexpr std::uint64_t patience_nanoseconds = 20'000;
+    const std::unique_lock lock = lock_quickly(lead_->mutex);
+    if (std::exchange(lead_->has_looked, true)) return;
+    const std::uint64_t end = now_nanoseconds() + patience_nanoseconds;
+    spin_until([&] { return lead_->is_awaited.load(std::memory_order_relaxed) || now_nanoseconds() > end; });
+
+    std::vector<cpu_command*> members{this};
+    std::vector<const kernel_launch*> launches{&launch()};
+    for (const command_ptr& next : chain_of_followers(cpu::interleaving::most_stages - 1)) {
+      auto& follower = static_cast<cpu_command&>(*next);
+      if (!follower.may_interleave()) break;
+      members.push_back(&follower);
+      launches.push_back(&follower.launch());
+    }
+    const auto chain = cpu::interleaving::plan(launches);
+    for (std::size_t place = 0; chain && place < chain->size(); ++place) {
+      members[place]->chain_ = chain;
+      members[place]->place_in_chain_ = place;
+    }
+  }
+
+  struct leadership {
+    std::mutex mutex;
+    bool has_looked = false;
+    std::atomic<bool> is_awaited{false};
+  };
+
+  /// Only a kernel that outgrows the cache has it.
+  std::unique_ptr<leadership> lead_;
+  std::shared_ptr<cpu::interleaving> chain_;
+  std::size_t place_in_chain_ = 0;
   std::vector<workspace_block> workspace_;
   cpu::store_policy stores_;
   std::atomic<bool> is_in_pool_{false};
