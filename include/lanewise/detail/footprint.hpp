@@ -29,6 +29,7 @@ struct term {
     sum,
     product,
     unsigned_quotient,
+    signed_quotient,
     unsigned_min,
     unsigned_max,
     signed_min,

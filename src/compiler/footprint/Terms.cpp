@@ -1,6 +1,7 @@
 #include "compiler/footprint/Terms.h"
 
 #include <llvm/Analysis/ValueTracking.h>
+#include <llvm/IR/PatternMatch.h>
 
 using namespace llvm;
 
@@ -115,6 +116,17 @@ TermList::Index TermList::ofRecurrence(const SCEVAddRecExpr& Steps, unsigned Bit
 TermList::Index TermList::ofValue(Value& V, unsigned Bits) {
   if (const auto Field = LaunchField::of(&V); Field && Bits % 8 == 0)
     return add(Field->Holder, Bits, 0, 0, Field->Offset);
+  // Scalar evolution has no signed division.
+  using namespace PatternMatch;
+  Value* Dividend = nullptr;
+  if (Value* Divisor = nullptr; match(&V, m_SDiv(m_Value(Dividend), m_Value(Divisor))))
+    return fold(Kind::signed_quotient, {Evolution.getSCEV(Dividend), Evolution.getSCEV(Divisor)}, Bits);
+  if (std::uint64_t Shift = 0;
+      match(&V, m_AShr(m_Value(Dividend), m_ConstantInt(Shift))) && Shift < Bits - 1) {
+    const SCEV* const Divisor = Evolution.getConstant(V.getType(), std::uint64_t{1} << Shift);
+    const Index RoundedToZero = fold(Kind::signed_quotient, {Evolution.getSCEV(Dividend), Divisor}, Bits);
+    return sum(RoundedToZero, between(-1, 0, Bits));
+  }
   SmallVector<Value*> Choices;
   if (auto* Select = dyn_cast<SelectInst>(&V)) Choices = {Select->getTrueValue(), Select->getFalseValue()};
   // What the resumed loop carries over was worked out in a part that is past.

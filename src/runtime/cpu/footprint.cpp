@@ -47,8 +47,15 @@ interval product(interval a, interval b) {
   return {least, most};
 }
 
+/// Nothing is divided by zero.
 interval quotient(interval a, interval b) {
-  return {a.least / std::max<wide>(b.most, 1), a.most / std::max<wide>(b.least, 1)};
+  if (b.least < 0) {
+    const wide size = std::max(-a.least, a.most);
+    return {-size, size};
+  }
+  const wide least = std::max<wide>(b.least, 1);
+  const wide most = std::max<wide>(b.most, 1);
+  return {std::min(a.least / least, a.least / most), std::max(a.most / least, a.most / most)};
 }
 
 interval field(const void* holder, std::size_t holder_bytes, const term& which) {
@@ -99,6 +106,7 @@ private:
       return {values_[left].least + values_[right].least, values_[left].most + values_[right].most};
     case term::kind::product: return product(signed_value(left), signed_value(right));
     case term::kind::unsigned_quotient: return quotient(unsigned_value(left), unsigned_value(right));
+    case term::kind::signed_quotient: return quotient(signed_value(left), signed_value(right));
     case term::kind::unsigned_min: return lesser(unsigned_value(left), unsigned_value(right));
     case term::kind::unsigned_max: return greater(unsigned_value(left), unsigned_value(right));
     case term::kind::signed_min: return lesser(signed_value(left), signed_value(right));
@@ -122,6 +130,13 @@ evaluation evaluate(const kernel_launch& launch, bool is_resumed, std::size_t fi
 constexpr wide least_unbounded_spread = wide{1} << 31;
 
 } // namespace
+
+region_list region_list::those_with(bool is_written) const {
+  region_list result;
+  for (const region& next : *this)
+    if (next.is_written == is_written) result.add(next);
+  return result;
+}
 
 bool region_list::conflicts_with(const region_list& other) const {
   return std::any_of(begin(), end(), [&](const region& a) {

@@ -27,6 +27,8 @@ public:
   void add(region next) { regions_[count_++] = next; }
   const region* begin() const { return regions_.data(); }
   const region* end() const { return begin() + count_; }
+  region_list read() const { return those_with(false); }
+  region_list written() const { return those_with(true); }
 
   /// Whether one writes where the other reads or writes.
   bool conflicts_with(const region_list& other) const;
@@ -35,6 +37,7 @@ public:
   std::size_t bytes_shared_with(const region_list& other) const;
 
 private:
+  region_list those_with(bool is_written) const;
   region_list merged() const;
 
   std::array<region, detail::footprint::most_uses> regions_;

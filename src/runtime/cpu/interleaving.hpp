@@ -1,7 +1,9 @@
 // Runs a chain of kernels in alternating pieces, so that each finds in the cache what the last one touched.
 //
-// A piece may start once the footprints show that it conflicts with nothing that an earlier kernel has yet to
-// finish. So every byte sees its reads and writes in the order in which it would have seen them anyway.
+// The kernels are the stages. A slice is the same fraction of every stage's units, and passes through the
+// stages in order, on one thread if it can. A piece, which is one stage of one slice, may start once the
+// footprints show that it conflicts with nothing that an earlier stage has yet to finish. So every byte sees
+// its reads and writes in the order in which it would have seen them anyway.
 #pragma once
 
 #include "runtime/cpu/caches.hpp"
@@ -47,41 +49,53 @@ private:
     store_policy stores;
     detail::loop_progress progress;
     std::exception_ptr error;
-    /// The first unit that nobody has taken.
-    std::size_t next = 0;
-    /// The first units of the pieces that are running, in order.
-    std::vector<std::size_t> running;
-    // Worked out when they are needed.
-    std::optional<region_list> next_piece;
+    /// It has failed, or its loop has ended.
+    bool is_over = false;
+    /// How many slices, from the first on, have passed it.
+    std::size_t passed = 0;
+    /// Of the units after those. Worked out when it is needed.
     std::optional<region_list> unfinished;
   };
 
-  struct piece {
-    stage* of;
-    std::size_t first;
-    std::size_t last;
+  struct slice {
+    /// In parts of `scale_`.
+    std::size_t from;
+    std::size_t to;
+    /// Its next stage, or `size()`.
+    std::size_t stage = 0;
+    std::uint32_t seat = 0;
+    bool is_running = false;
   };
 
-  // These need the lock.
-  std::optional<piece> take_piece();
-  bool may_go_on(std::size_t index);
-  std::size_t end_of_piece(const stage& of) const;
-  bool last_stage_lags() const;
-  void lengthen_brief_pieces();
-  void await_change(std::unique_lock<std::mutex>& held);
+  static bool share_much(const region_list& quarter, const region_list& other_quarter);
 
-  void run(executor& place, piece work);
+  std::size_t unit_at(const stage& of, std::size_t part) const;
+  bool is_empty(const slice& work) const;
+
+  // These need the lock.
+  void run_unlocked(std::unique_lock<std::mutex>& held, executor& place, const slice& work);
+  void move_on(slice& moved);
+  slice* choose(std::uint32_t seat);
+  slice* find_ready(std::size_t index, std::optional<std::uint32_t> seat);
+  bool is_ready(const slice& waiting);
+  slice* cut_slice();
+  void await_change(std::unique_lock<std::mutex>& held);
 
   static std::size_t cache_bytes_;
   static unsigned threads_;
 
   std::mutex mutex_;
   std::deque<stage> stages_;
-  /// How many pieces each stage is cut into.
-  std::size_t pieces_ = 1;
+  std::size_t scale_ = 1;
+  /// Its room is reserved, so a slice stays where it is.
+  std::vector<slice> slices_;
+  /// Where the next slice starts, and its length.
+  std::size_t cut_ = 0;
+  std::size_t slice_parts_ = 1;
+  std::uint64_t lap_start_;
+  /// The slices that have stages left and are not running.
+  std::size_t waiting_ = 0;
   std::size_t next_turn_ = 0;
-  std::size_t taken_ = 0;
-  std::uint64_t lap_start_ = 0;
   /// Pieces that have ended. Also read without the lock.
   std::atomic<std::size_t> ended_{0};
   std::condition_variable piece_ended_;
