@@ -4,59 +4,52 @@
 #include <algorithm>
 #include <chrono>
 #include <cstdio>
-#include <functional>
 #include <numeric>
 #include <vector>
 
 namespace {
 
 using word = unsigned;
-constexpr std::size_t length = std::size_t{1} << 25;
 
-class runner {
-public:
-  runner(sycl::queue& queue, bool waits)
-      : queue_(queue), waits_(waits), a(sycl::malloc_shared<word>(3 * length, queue)), b(a + length),
-        c(b + length) {
-    std::iota(a, a + (3 * length), 0);
-  }
+/// Three arrays, each four times the size of the last cache, and the kernels that run over them.
+struct runner {
+  runner(sycl::queue& queue, bool waits) : queue(queue), waits(waits) { std::iota(a, a + (3 * length), 0); }
   runner(const runner&) = delete;
   runner& operator=(const runner&) = delete;
-  ~runner() { sycl::free(a, queue_); }
+  ~runner() { sycl::free(a, queue); }
 
   template <typename Item> void each(std::size_t items, Item item) {
-    queue_.parallel_for(items, [item](sycl::id<1> i) { item(i[0]); });
-    if (waits_) queue_.wait_and_throw();
+    queue.parallel_for(items, [item](sycl::id<1> i) { item(i[0]); });
+    if (waits) queue.wait_and_throw();
   }
 
-private:
-  sycl::queue& queue_;
-  bool waits_;
-
-public:
-  word* const a;
-  word* const b;
-  word* const c;
+  sycl::queue& queue;
+  const bool waits;
+  const std::size_t length = std::max<std::size_t>(
+      queue.get_device().get_info<sycl::info::device::global_mem_cache_size>(), 1 << 20);
+  word* const a = sycl::malloc_shared<word>(3 * length, queue);
+  word* const b = a + length;
+  word* const c = b + length;
 };
 
 void in_place(runner& run) {
   for (word step = 1; step <= 3; ++step)
-    run.each(length, [=, a = run.a](std::size_t i) { a[i] = (a[i] * 3) + step; });
+    run.each(run.length, [=, a = run.a](std::size_t i) { a[i] = (a[i] * 3) + step; });
 }
 
 void through_temporary(runner& run) {
-  run.each(length, [a = run.a, b = run.b](std::size_t i) { b[i] = a[i] * 3; });
-  run.each(length, [b = run.b, c = run.c](std::size_t i) { c[i] = b[i] + 1; });
+  run.each(run.length, [a = run.a, b = run.b](std::size_t i) { b[i] = a[i] * 3; });
+  run.each(run.length, [b = run.b, c = run.c](std::size_t i) { c[i] = b[i] + 1; });
 }
 
 void stream_kernels(runner& run) {
   word* const a = run.a;
   word* const b = run.b;
   word* const c = run.c;
-  run.each(length, [=](std::size_t i) { c[i] = a[i]; });
-  run.each(length, [=](std::size_t i) { b[i] = 3 * c[i]; });
-  run.each(length, [=](std::size_t i) { c[i] = a[i] + b[i]; });
-  run.each(length, [=](std::size_t i) { a[i] = b[i] + (3 * c[i]); });
+  run.each(run.length, [=](std::size_t i) { c[i] = a[i]; });
+  run.each(run.length, [=](std::size_t i) { b[i] = 3 * c[i]; });
+  run.each(run.length, [=](std::size_t i) { c[i] = a[i] + b[i]; });
+  run.each(run.length, [=](std::size_t i) { a[i] = b[i] + (3 * c[i]); });
 }
 
 void stencil_steps(runner& run) {
@@ -64,7 +57,7 @@ void stencil_steps(runner& run) {
   for (int step = 0; step < 8; ++step) {
     word* const to = (step % 2 == 0 ? run.b : run.a) + width;
     const word* const from = (step % 2 == 0 ? run.a : run.b) + width;
-    run.each(length - (2 * width), [=](std::ptrdiff_t i) {
+    run.each(run.length - (2 * width), [=](std::ptrdiff_t i) {
       to[i] = from[i] + from[i - 1] + from[i + 1] + (from - width)[i] + (from + width)[i];
     });
   }
@@ -72,7 +65,7 @@ void stencil_steps(runner& run) {
 
 void compute_bound(runner& run) {
   for (int step = 0; step < 2; ++step) {
-    run.each(length, [a = run.a](std::size_t i) {
+    run.each(run.length, [a = run.a](std::size_t i) {
       for (int j = 0; j < 16; ++j) a[i] = (a[i] * a[i]) + j;
     });
   }
@@ -81,7 +74,7 @@ void compute_bound(runner& run) {
 bool compare(sycl::queue& queue, const char* name, void (*chain)(runner&)) {
   runner contenders[] = {{queue, false}, {queue, true}};
   std::vector<double> milliseconds[2];
-  for (int turn = 0; turn < 31; ++turn) {
+  for (int turn = 0; turn < 15; ++turn) {
     for (int i = 0; i < 2; ++i) {
       const auto start = std::chrono::steady_clock::now();
       chain(contenders[i]);
@@ -90,7 +83,7 @@ bool compare(sycl::queue& queue, const char* name, void (*chain)(runner&)) {
           std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - start).count());
     }
   }
-  if (!std::equal(contenders[0].a, contenders[0].a + (3 * length), contenders[1].a)) {
+  if (!std::equal(contenders[0].a, contenders[0].a + (3 * contenders[0].length), contenders[1].a)) {
     std::fprintf(stderr, "%s: the results differ\n", name);
     return false;
   }
