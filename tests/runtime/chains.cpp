@@ -5,6 +5,7 @@
 #include <future>
 #include <numeric>
 #include <random>
+#include <thread>
 
 using namespace lanewise::testing;
 using word = std::uint32_t;
@@ -176,6 +177,30 @@ TEST_F(Chains, ReportAFailureForItsOwnKernelAndRunTheOthers) {
     EXPECT_TRUE(third[0] < first[count - 1] || !must_overlap(queue));
     for (int i = 0; i < count; ++i) ASSERT_GT(third[i], first[i]) << i;
   });
+}
+
+/// Returns whether another caller came while this one waited. It lies about memory as `now` does.
+[[gnu::const, clang::optnone]] word meet(word /*needed_first*/) {
+  static std::atomic<int> arrived{0};
+  const auto end = std::chrono::steady_clock::now() + std::chrono::seconds(20);
+  for (++arrived; arrived < 2 && std::chrono::steady_clock::now() < end;) std::this_thread::yield();
+  return arrived == 2 ? 1 : 0;
+}
+
+TEST_F(Chains, RunTheFewLongGroupsOfAFollowerSideBySide) {
+  const auto print_meetings = [](sycl::queue& queue) {
+    constexpr int half = 16 * count;
+    word* const data = allocate<word>(queue, 2 * half);
+    word* const met = allocate<word>(queue, 2);
+    all_at_once(queue, [&] {
+      queue.parallel_for(2 * half, [=](sycl::id<1> i) { data[i] = now(data[i]); });
+      queue.parallel_for(2, [=](sycl::id<1> i) {
+        met[i] = meet(std::accumulate(data + (i * half), data + ((i + 1) * half), word{0}));
+      });
+    });
+    std::cerr << met[0] << met[1];
+  };
+  EXPECT_EXIT(with("4K", "2", print_meetings), testing::ExitedWithCode(0), "^11$");
 }
 
 TEST_F(Chains, GiveTheBenchmarksScans) {

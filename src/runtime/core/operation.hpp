@@ -4,6 +4,7 @@
 #include "runtime/core/backend.hpp"
 #include "runtime/core/command.hpp"
 #include "runtime/core/constant_set.hpp"
+#include "runtime/core/memory_work.hpp"
 
 #include <lanewise/detail/action.hpp>
 #include <sycl/interop_handle.hpp>
@@ -28,12 +29,6 @@ struct kernel_work {
   } epilogue{};
 };
 
-/// A copy, or with a pattern a fill, whose regions are single rows and have no source.
-struct memory_work {
-  std::vector<copy_region> regions;
-  std::vector<unsigned char> pattern;
-};
-
 struct host_work {
   detail::closure closure;
   void (*call)(void*, sycl::interop_handle);
@@ -45,10 +40,6 @@ struct operation {
   /// Memory that must outlive the work.
   std::vector<std::shared_ptr<const void>> resources;
 };
-
-/// Pairs up two boxes of different shapes, as far as `from` reaches.
-memory_work plan_copy(const detail::memory_box& to, const detail::memory_box& from);
-memory_work plan_fill(const detail::memory_box& to, const void* pattern, std::size_t pattern_bytes);
 
 /// `lane` is the queue's, or null on the CPU.
 command_ptr make_command(operation what, gpu_lane* lane);

@@ -32,18 +32,19 @@ bool can_overlap(const launch_footprint& earlier, const launch_footprint& later)
 std::size_t interleaving::cache_bytes_ = SIZE_MAX;
 unsigned interleaving::threads_ = 1;
 
+std::size_t interleaving::cacheful() { return threads_ * pieces_in_cache; }
+
 void interleaving::configure(const caches& last_level, unsigned threads) {
   threads_ = threads;
   // Threads on several caches would miss each other's lines, and would all work in one node's memory at a
   // time.
-  const bool pays =
-      last_level.count == 1 && last_level.bytes_each >= threads * pieces_in_cache * least_piece_bytes;
+  const bool pays = last_level.count == 1 && last_level.bytes_each >= cacheful() * least_piece_bytes;
   cache_bytes_ = size_limit("LANEWISE_INTERLEAVE_ABOVE").value_or(pays ? last_level.bytes_each : SIZE_MAX);
 }
 
 bool interleaving::is_worth_leading(const kernel_launch& launch) {
-  return cache_bytes_ != SIZE_MAX && launch.shape.groups[2] >= threads_ * pieces_in_cache &&
-         can_interleave(launch) && launch_footprint(launch).outgrows(cache_bytes_);
+  return cache_bytes_ != SIZE_MAX && launch.shape.groups[2] >= cacheful() && can_interleave(launch) &&
+         launch_footprint(launch).outgrows(cache_bytes_);
 }
 
 bool interleaving::share_much(const region_list& quarter, const region_list& other_quarter) {
@@ -72,8 +73,7 @@ std::shared_ptr<interleaving> interleaving::plan(const std::vector<const kernel_
 }
 
 interleaving::interleaving(const std::vector<launch_footprint>& footprints) : lap_start_(now_nanoseconds()) {
-  const std::size_t piece_bytes =
-      std::clamp<std::size_t>(cache_bytes_ / threads_ / pieces_in_cache, 1, most_piece_bytes);
+  const std::size_t piece_bytes = std::clamp<std::size_t>(cache_bytes_ / cacheful(), 1, most_piece_bytes);
   for (const launch_footprint& reach : footprints) {
     scale_ = std::max(scale_, std::min({reach.bytes() / piece_bytes, reach.units(), most_slices}));
     stages_.emplace_back(reach);
@@ -150,15 +150,14 @@ void interleaving::move_on(slice& moved) {
   }
 }
 
-/// Null if all that wait must wait on.
+/// Null if no piece can start.
 interleaving::slice* interleaving::choose(std::uint32_t seat) {
-  const std::size_t cacheful = threads_ * pieces_in_cache;
   const std::size_t under_way = slices_.size() - stages_.back().passed;
   // The stages take turns, so that one thread reads memory while another writes it.
-  const bool lags = under_way > cacheful / 4;
+  const bool lags = under_way > cacheful() / 4;
   for (std::size_t tried = 0; tried < size(); ++tried) {
     const std::size_t index = lags ? size() - 1 - tried : (next_turn_ + tried) % size();
-    slice* const own = index != 0 ? find_ready(index, seat) : under_way < cacheful ? cut_slice() : nullptr;
+    slice* const own = index != 0 ? find_ready(index, seat) : under_way < cacheful() ? cut_slice() : nullptr;
     if (own != nullptr) return own;
   }
   // Another thread's lines may be far away, even where the system says that the cache is shared.
@@ -170,7 +169,7 @@ interleaving::slice* interleaving::choose(std::uint32_t seat) {
 /// Only the first slice that waits for the stage is tried, of the seat's own or of all.
 interleaving::slice* interleaving::find_ready(std::size_t index, std::optional<std::uint32_t> seat) {
   const std::size_t first = stages_[index].passed;
-  const std::size_t end = std::min(slices_.size(), first + (threads_ * pieces_in_cache));
+  const std::size_t end = seat ? std::min(slices_.size(), first + cacheful()) : slices_.size();
   for (std::size_t place = first; place < end; ++place) {
     slice& next = slices_[place];
     if (next.stage != index || next.is_running || next.seat != seat.value_or(next.seat)) continue;

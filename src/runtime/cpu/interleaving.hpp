@@ -67,6 +67,8 @@ private:
     bool is_running = false;
   };
 
+  /// In pieces.
+  static std::size_t cacheful();
   static bool share_much(const region_list& quarter, const region_list& other_quarter);
 
   std::size_t unit_at(const stage& of, std::size_t part) const;
