@@ -1,9 +1,12 @@
 #include "runtime/cpu/interleaving.hpp"
 
 #include "runtime/core/environment.hpp"
+#include "runtime/core/sanitizers.hpp"
 #include "runtime/core/threads.hpp"
 
 #include <algorithm>
+#include <bitset>
+#include <thread>
 
 namespace lanewise::runtime::cpu {
 namespace {
@@ -13,6 +16,7 @@ constexpr std::size_t pieces_in_cache = 32;
 /// A piece of this size takes long beside the choice of the next, and the prefetches that overshoot its end.
 constexpr std::size_t least_piece_bytes = std::size_t{128} << 10;
 constexpr std::size_t most_piece_bytes = std::size_t{1} << 20;
+/// Fits in `slice_state::needs`.
 constexpr std::size_t most_slices = std::size_t{1} << 14;
 
 bool can_interleave(const kernel_launch& launch) {
@@ -72,13 +76,14 @@ std::shared_ptr<interleaving> interleaving::plan(const std::vector<const kernel_
   return std::make_shared<interleaving>(chain);
 }
 
-interleaving::interleaving(const std::vector<launch_footprint>& footprints) : lap_start_(now_nanoseconds()) {
+interleaving::interleaving(const std::vector<launch_footprint>& footprints) {
   const std::size_t piece_bytes = std::clamp<std::size_t>(cache_bytes_ / cacheful(), 1, most_piece_bytes);
+  std::size_t slices = 1;
   for (const launch_footprint& reach : footprints) {
-    scale_ = std::max(scale_, std::min({reach.bytes() / piece_bytes, reach.units(), most_slices}));
+    slices = std::max(slices, std::min({reach.bytes() / piece_bytes, reach.units(), most_slices}));
     stages_.emplace_back(reach);
   }
-  slices_.reserve(scale_);
+  slices_ = std::vector<std::atomic<slice_state>>(slices);
   for (stage& writer : stages_) {
     const region_list output = first_quarter(writer.reach).written();
     const auto reads_output = [&](const stage& other) {
@@ -88,131 +93,162 @@ interleaving::interleaving(const std::vector<launch_footprint>& footprints) : la
   }
 }
 
-std::size_t interleaving::unit_at(const stage& of, std::size_t part) const {
-  const std::size_t units = of.reach.units();
-  const std::size_t unit = (units / scale_ * part) + (((units % scale_ * part) + scale_ - 1) / scale_);
+// Slices.
+
+std::size_t interleaving::unit_at(const stage& of, std::size_t slice) const {
+  const std::size_t count = slices_.size();
+  const std::size_t each = of.reach.units() / count;
+  const std::size_t unit = (each * slice) + (((of.reach.units() % count * slice) + count - 1) / count);
   // Whole cache lines and whole vectors, when the units are the items of a range.
-  return part != scale_ && units / scale_ > 256 ? unit - (unit % 64) : unit;
+  return slice != count && each > 256 ? unit - (unit % 64) : unit;
 }
 
-bool interleaving::is_empty(const slice& work) const {
-  return unit_at(stages_[work.stage], work.from) == unit_at(stages_[work.stage], work.to);
+bool interleaving::is_empty(std::size_t slice, std::size_t index) const {
+  return unit_at(stages_[index], slice) == unit_at(stages_[index], slice + 1);
 }
 
-void interleaving::take_part(executor& place) {
-  std::unique_lock held = lock_quickly(mutex_);
-  while (cut_ != scale_ || waiting_ != 0) {
-    slice* const work = choose(place.id());
-    if (work == nullptr) {
-      await_change(held);
-      continue;
-    }
-    --waiting_;
-    work->is_running = true;
-    work->seat = place.id();
-    next_turn_ = work->stage + 1;
-    if (!stages_[work->stage].is_over && !is_empty(*work)) run_unlocked(held, place, *work);
-    work->is_running = false;
-    move_on(*work);
-    ended_.fetch_add(1, std::memory_order_relaxed);
-    piece_ended_.notify_all();
+std::size_t interleaving::needs_of(std::size_t slice, std::size_t index) const {
+  const stage& own = stages_[index];
+  const region_list touched = own.reach.of(unit_at(own, slice), unit_at(own, slice + 1));
+  std::size_t needs = slice + 1;
+  while (index-- != 0) {
+    const stage& earlier = stages_[index];
+    const std::size_t end = earlier.reach.units();
+    while (unit_at(earlier, needs) != end &&
+           touched.conflicts_with(earlier.reach.of(unit_at(earlier, needs), end)))
+      needs = std::min(needs + ((needs - slice + 1) / 2), slices_.size());
+  }
+  return needs;
+}
+
+std::size_t interleaving::passed(std::size_t index) {
+  std::size_t known = stages_[index].passed.load(std::memory_order_acquire);
+  std::size_t count = known;
+  while (count != slices_.size() && slices_[count].load(std::memory_order_acquire).stage > index) ++count;
+  if (count != known) stages_[index].passed.compare_exchange_strong(known, count, std::memory_order_acq_rel);
+  return count;
+}
+
+// Choosing a piece.
+
+/// Nothing if no piece can start.
+std::optional<interleaving::piece> interleaving::choose(piece_list& own) {
+  const std::size_t finished = passed(size() - 1);
+  const std::size_t under_way = started_.load(std::memory_order_relaxed) - finished;
+  // The stages take turns, so that one thread reads memory while another writes it.
+  const std::size_t turn = next_turn_.load(std::memory_order_relaxed);
+  const bool lags = under_way > cacheful() / 4;
+  for (std::size_t tried = 0; tried < size(); ++tried) {
+    const std::size_t index = lags ? size() - 1 - tried : (turn + tried) % size();
+    if (index == 0 && under_way >= cacheful()) continue;
+    if (const auto found = index == 0 ? start_slice() : take_own(own, index)) return found;
+  }
+  // Last, as another thread's lines may be far away, even where the system says that the cache is shared.
+  const auto others = take_any();
+  return others ? others : start_slice();
+}
+
+/// Only the oldest that waits for the stage is tried.
+std::optional<interleaving::piece> interleaving::take_own(piece_list& own, std::size_t index) {
+  for (;;) {
+    const auto oldest =
+        std::find_if(own.begin(), own.end(), [&](piece next) { return next.state.stage == index; });
+    if (oldest == own.end() || !is_ready(*oldest)) return std::nullopt;
+    const piece found = *oldest;
+    own.erase(oldest);
+    if (claim(found)) return found;
   }
 }
 
-void interleaving::run_unlocked(std::unique_lock<std::mutex>& held, executor& place, const slice& work) {
-  stage& of = stages_[work.stage];
-  const std::size_t last = unit_at(of, work.to);
-  std::exception_ptr error;
-  held.unlock();
+std::optional<interleaving::piece> interleaving::take_any() {
+  std::bitset<most_stages> is_held_up;
+  const std::size_t first = passed(size() - 1);
+  for (std::size_t slice = first, end = started_.load(std::memory_order_relaxed); slice < end; ++slice) {
+    const piece next{slice, slices_[slice].load(std::memory_order_acquire)};
+    if (!waits(next.state) || is_held_up[next.state.stage]) continue;
+    is_held_up[next.state.stage] = !is_ready(next);
+    if (!is_held_up[next.state.stage] && claim(next)) return next;
+  }
+  return std::nullopt;
+}
+
+std::optional<interleaving::piece> interleaving::start_slice() {
+  for (std::size_t next = started_.load(std::memory_order_relaxed); next != slices_.size();)
+    if (started_.compare_exchange_weak(next, next + 1, std::memory_order_relaxed)) return piece{next, {}};
+  return std::nullopt;
+}
+
+bool interleaving::is_ready(piece waiting) {
+  const std::size_t index = waiting.state.stage;
+  return passed(index - 1) >= waiting.state.needs &&
+         (!stages_[index].reach.is_resumable() || passed(index) >= waiting.slice);
+}
+
+bool interleaving::claim(piece waiting) {
+  const slice_state running{waiting.state.needs, waiting.state.stage, true};
+  return slices_[waiting.slice].compare_exchange_strong(waiting.state, running, std::memory_order_acquire);
+}
+
+/// Whoever is running a slice sees to its later stages.
+bool interleaving::has_pieces_left() {
+  return std::any_of(slices_.begin() + passed(size() - 1), slices_.end(),
+                     [&](const auto& state) { return waits(state.load(std::memory_order_relaxed)); });
+}
+
+// Running pieces.
+
+void interleaving::take_part(executor& place) {
+  // Nobody says when a piece becomes ready, as a wait is rare and mostly brief.
+  constexpr std::chrono::microseconds nap{200};
+  piece_list own;
+  // Now, so that nothing throws while this thread holds a slice.
+  if (passed(size() - 1) != slices_.size()) own.reserve(slices_.size() * size());
+  for (;;) {
+    std::optional<piece> work;
+    const auto has_answer = [&] { return (work = choose(own)) || !has_pieces_left(); };
+    if (!has_answer() && !spin_until(has_answer)) {
+      while (!has_answer()) std::this_thread::sleep_for(nap);
+    }
+    if (!work) return;
+    next_turn_.store(work->state.stage + 1, std::memory_order_relaxed);
+    run(place, *work);
+    move_on(*work, own);
+  }
+}
+
+void interleaving::run(executor& place, piece work) {
+  stage& of = stages_[work.state.stage];
+  const std::size_t first = unit_at(of, work.slice);
+  const std::size_t last = unit_at(of, work.slice + 1);
+  if (first == last || of.is_over) return;
+  order_for_tsan();
   try {
     if (of.reach.is_resumable()) {
       of.progress.stop = last;
       place.resume(of.reach.launch(), of.progress);
+      of.is_over = of.progress.done != last;
     } else {
-      place.run(of.reach.launch(), unit_at(of, work.from), last, of.stores);
+      place.run(of.reach.launch(), first, last, of.stores);
     }
   } catch (...) {
-    error = std::current_exception();
+    if (!of.is_over.exchange(true)) of.error = std::current_exception();
   }
-  held = lock_quickly(mutex_);
-  if (!of.error) of.error = error;
-  of.is_over = of.error || (of.reach.is_resumable() && of.progress.done != last);
+  order_for_tsan();
 }
 
-void interleaving::move_on(slice& moved) {
-  ++moved.stage;
-  while (moved.stage != size() && is_empty(moved)) ++moved.stage;
-  if (moved.stage != size()) ++waiting_;
-  for (std::size_t index = 0; index < moved.stage; ++index) {
-    stage& left = stages_[index];
-    for (; left.passed != slices_.size() && slices_[left.passed].stage > index; ++left.passed)
-      left.unfinished.reset();
-  }
+void interleaving::move_on(piece done, piece_list& own) {
+  std::size_t index = done.state.stage + 1;
+  while (index != size() && is_empty(done.slice, index)) ++index;
+  const std::size_t needs = index == size() ? 0 : needs_of(done.slice, index);
+  const piece next{done.slice, {static_cast<std::uint16_t>(needs), static_cast<std::uint8_t>(index), false}};
+  slices_[next.slice].store(next.state, std::memory_order_release);
+  const auto is_later = [&](piece other) { return other.slice > next.slice; };
+  if (index != size()) own.insert(std::find_if(own.begin(), own.end(), is_later), next);
 }
 
-/// Null if no piece can start.
-interleaving::slice* interleaving::choose(std::uint32_t seat) {
-  const std::size_t under_way = slices_.size() - stages_.back().passed;
-  // The stages take turns, so that one thread reads memory while another writes it.
-  const bool lags = under_way > cacheful() / 4;
-  for (std::size_t tried = 0; tried < size(); ++tried) {
-    const std::size_t index = lags ? size() - 1 - tried : (next_turn_ + tried) % size();
-    slice* const own = index != 0 ? find_ready(index, seat) : under_way < cacheful() ? cut_slice() : nullptr;
-    if (own != nullptr) return own;
-  }
-  // Another thread's lines may be far away, even where the system says that the cache is shared.
-  for (std::size_t index = size() - 1; index != 0; --index)
-    if (slice* const others = find_ready(index, std::nullopt)) return others;
-  return cut_slice();
-}
-
-/// Only the first slice that waits for the stage is tried, of the seat's own or of all.
-interleaving::slice* interleaving::find_ready(std::size_t index, std::optional<std::uint32_t> seat) {
-  const std::size_t first = stages_[index].passed;
-  const std::size_t end = seat ? std::min(slices_.size(), first + cacheful()) : slices_.size();
-  for (std::size_t place = first; place < end; ++place) {
-    slice& next = slices_[place];
-    if (next.stage != index || next.is_running || next.seat != seat.value_or(next.seat)) continue;
-    return (place == first || !stages_[index].reach.is_resumable()) && is_ready(next) ? &next : nullptr;
-  }
-  return nullptr;
-}
-
-bool interleaving::is_ready(const slice& waiting) {
-  const stage& own = stages_[waiting.stage];
-  const region_list piece = own.reach.of(unit_at(own, waiting.from), unit_at(own, waiting.to));
-  return std::none_of(stages_.begin(), stages_.begin() + waiting.stage, [&](stage& earlier) {
-    const std::size_t first =
-        unit_at(earlier, earlier.passed == slices_.size() ? cut_ : slices_[earlier.passed].from);
-    if (first == earlier.reach.units()) return false;
-    if (!earlier.unfinished) earlier.unfinished = earlier.reach.of(first, earlier.reach.units());
-    return piece.conflicts_with(*earlier.unfinished);
-  });
-}
-
-/// Null after the last.
-interleaving::slice* interleaving::cut_slice() {
-  if (cut_ == scale_) return nullptr;
-  // A footprint with wide gaps makes a kernel seem to have more work than it has.
-  constexpr std::size_t lap = 16;
-  constexpr std::uint64_t brief_nanoseconds = 4000;
-  if (slices_.size() % lap == lap - 1) {
-    const std::uint64_t now = now_nanoseconds();
-    if ((now - std::exchange(lap_start_, now)) * threads_ < lap * size() * brief_nanoseconds)
-      slice_parts_ *= 2;
-  }
-  const std::size_t from = std::exchange(cut_, std::min(cut_ + slice_parts_, scale_));
-  ++waiting_;
-  return &slices_.emplace_back(slice{from, cut_});
-}
-
-void interleaving::await_change(std::unique_lock<std::mutex>& held) {
-  const std::size_t seen = ended_.load(std::memory_order_relaxed);
-  const auto has_changed = [&] { return ended_.load(std::memory_order_relaxed) != seen; };
-  held.unlock();
-  spin_until(has_changed);
-  held = lock_quickly(mutex_);
-  piece_ended_.wait(held, has_changed);
+/// TSan sees the lock, but not the atomics of a runtime that was built without it.
+void interleaving::order_for_tsan() {
+  if (under_tsan()) lock_quickly(tsan_mutex_);
 }
 
 } // namespace lanewise::runtime::cpu

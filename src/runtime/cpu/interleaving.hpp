@@ -11,7 +11,6 @@
 #include "runtime/cpu/footprint.hpp"
 
 #include <atomic>
-#include <condition_variable>
 #include <deque>
 #include <exception>
 #include <memory>
@@ -50,57 +49,59 @@ private:
     detail::loop_progress progress;
     std::exception_ptr error;
     /// It has failed, or its loop has ended.
-    bool is_over = false;
-    /// How many slices, from the first on, have passed it.
-    std::size_t passed = 0;
-    /// Of the units after those. Worked out when it is needed.
-    std::optional<region_list> unfinished;
+    std::atomic<bool> is_over{false};
+    /// At least so many slices, from the first on, have passed it.
+    alignas(64) std::atomic<std::size_t> passed{0};
   };
 
-  struct slice {
-    /// In parts of `scale_`.
-    std::size_t from;
-    std::size_t to;
-    /// Its next stage, or `size()`.
-    std::size_t stage = 0;
-    std::uint32_t seat = 0;
-    bool is_running = false;
+  /// A thread takes a piece by exchanging this. With a lock, sixteen threads would spend their time queueing.
+  struct alignas(4) slice_state {
+    /// How many slices must have passed the earlier stages.
+    std::uint16_t needs;
+    /// The next, or `size()`.
+    std::uint8_t stage;
+    bool is_running;
   };
+
+  struct piece {
+    std::size_t slice;
+    slice_state state;
+  };
+  /// The next pieces of the slices that a thread has run, oldest first. Others may have taken some since.
+  using piece_list = std::vector<piece>;
 
   /// In pieces.
   static std::size_t cacheful();
   static bool share_much(const region_list& quarter, const region_list& other_quarter);
 
-  std::size_t unit_at(const stage& of, std::size_t part) const;
-  bool is_empty(const slice& work) const;
+  std::size_t unit_at(const stage& of, std::size_t slice) const;
+  bool is_empty(std::size_t slice, std::size_t index) const;
+  std::size_t needs_of(std::size_t slice, std::size_t index) const;
+  std::size_t passed(std::size_t index);
 
-  // These need the lock.
-  void run_unlocked(std::unique_lock<std::mutex>& held, executor& place, const slice& work);
-  void move_on(slice& moved);
-  slice* choose(std::uint32_t seat);
-  slice* find_ready(std::size_t index, std::optional<std::uint32_t> seat);
-  bool is_ready(const slice& waiting);
-  slice* cut_slice();
-  void await_change(std::unique_lock<std::mutex>& held);
+  std::optional<piece> choose(piece_list& own);
+  std::optional<piece> take_own(piece_list& own, std::size_t index);
+  std::optional<piece> take_any();
+  std::optional<piece> start_slice();
+  bool is_ready(piece waiting);
+  bool claim(piece waiting);
+  bool waits(slice_state state) const {
+    return state.stage != 0 && state.stage != size() && !state.is_running;
+  }
+  bool has_pieces_left();
+
+  void run(executor& place, piece work);
+  void move_on(piece done, piece_list& own);
+  void order_for_tsan();
 
   static std::size_t cache_bytes_;
   static unsigned threads_;
 
-  std::mutex mutex_;
   std::deque<stage> stages_;
-  std::size_t scale_ = 1;
-  /// Its room is reserved, so a slice stays where it is.
-  std::vector<slice> slices_;
-  /// Where the next slice starts, and its length.
-  std::size_t cut_ = 0;
-  std::size_t slice_parts_ = 1;
-  std::uint64_t lap_start_;
-  /// The slices that have stages left and are not running.
-  std::size_t waiting_ = 0;
-  std::size_t next_turn_ = 0;
-  /// Pieces that have ended. Also read without the lock.
-  std::atomic<std::size_t> ended_{0};
-  std::condition_variable piece_ended_;
+  std::vector<std::atomic<slice_state>> slices_;
+  std::mutex tsan_mutex_;
+  alignas(64) std::atomic<std::size_t> started_{0};
+  std::atomic<std::size_t> next_turn_{0};
 };
 
 } // namespace lanewise::runtime::cpu
