@@ -15,9 +15,12 @@ namespace {
 constexpr std::size_t pieces_in_cache = 32;
 /// A piece of this size takes long beside the choice of the next, and the prefetches that overshoot its end.
 constexpr std::size_t least_piece_bytes = std::size_t{128} << 10;
-constexpr std::size_t most_piece_bytes = std::size_t{1} << 20;
+/// A thread's last few pieces then fit in its own cache.
+constexpr std::size_t most_piece_bytes = std::size_t{256} << 10;
+/// They all watch the same few lines, and more have not been measured.
+constexpr unsigned most_threads = 16;
 /// Fits in `slice_state::needs`.
-constexpr std::size_t most_slices = std::size_t{1} << 14;
+constexpr std::size_t most_slices = UINT16_MAX;
 
 bool can_interleave(const kernel_launch& launch) {
   return launch_footprint::exists_for(launch) && launch.workspace == nullptr && !launch.identifies_items &&
@@ -42,7 +45,8 @@ void interleaving::configure(const caches& last_level, unsigned threads) {
   threads_ = threads;
   // Threads on several caches would miss each other's lines, and would all work in one node's memory at a
   // time.
-  const bool pays = last_level.count == 1 && last_level.bytes_each >= cacheful() * least_piece_bytes;
+  const bool pays = last_level.count == 1 && threads <= most_threads &&
+                    last_level.bytes_each >= cacheful() * least_piece_bytes;
   cache_bytes_ = size_limit("LANEWISE_INTERLEAVE_ABOVE").value_or(pays ? last_level.bytes_each : SIZE_MAX);
 }
 
