@@ -99,6 +99,14 @@ TEST_F(cuda_backend, refuses_an_unknown_kind_of_shared_memory) {
   EXPECT_TRUE(mentions(error_of(discover_cuda), "is 'unified'; set it to pinned or managed"));
 }
 
+TEST_F(cuda_backend, opens_the_compiler_with_a_stream_and_can_do_without_it) {
+  fake.on_compile = status{221};
+  gpu();
+  EXPECT_EQ(fake.links_started, 0);
+  EXPECT_NO_THROW(stream());
+  EXPECT_EQ(fake.links_started, 1);
+}
+
 TEST_F(cuda_backend, aligns_allocations_and_fails_with_null) {
   void* memory = gpu().allocate(alloc::shared, 100, 1 << 16);
   ASSERT_NE(memory, nullptr);

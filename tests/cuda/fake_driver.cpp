@@ -81,6 +81,11 @@ status cuMemsetD32Async(void* to, unsigned value, std::size_t count, stream_hand
   return status::success;
 }
 
+status cuLinkCreate_v2(unsigned, jit_option*, void**, link_handle*) {
+  ++fake.links_started;
+  return fake.on_compile;
+}
+
 status cuLinkAddData_v2(link_handle, jit_input, const void* ptx, std::size_t, const char*, unsigned,
                         jit_option*, void**) {
   fake.linked.emplace_back(static_cast<const char*>(ptx));

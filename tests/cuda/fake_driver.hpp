@@ -32,6 +32,7 @@ struct fake_driver {
   std::vector<grid> grids;
   std::vector<unsigned> register_limits;
   std::vector<std::string> linked;
+  int links_started = 0;
   int managed_allocations = 0;
   int live_allocations = 0;
 };

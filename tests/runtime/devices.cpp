@@ -141,6 +141,14 @@ TEST(Libraries, LeaveNoCodeBehindInAnEvent) {
   EXPECT_TRUE(is_complete(last));
 }
 
+TEST_F(Devices, ALibrarysConstructorMayWaitForTheFirstKernelToBeCompiled) {
+  const auto body = [] {
+    alarm(60);
+    const library loaded(1);
+  };
+  EXPECT_EXIT(run({{"CUDA_CACHE_DISABLE", "1"}}, body), ExitedWithCode(0), "");
+}
+
 TEST_F(Devices, BuffersMoveBetweenAllOfThem) {
   // With a GPU, this has it, the CPU and the profile device.
   const std::size_t count = on_gpu() ? 3 : 2;

@@ -1,5 +1,6 @@
 // Finds the NVIDIA GPUs, and presents each to the scheduler.
 #include "runtime/cuda/memory.hpp"
+#include "runtime/cuda/modules.hpp"
 #include "runtime/cuda/stream.hpp"
 
 #include <sycl/exception.hpp>
@@ -64,7 +65,12 @@ public:
   void release(sycl::usm::alloc, void* memory) noexcept override { allocator_.release(memory); }
 
   void prepare(const kernel_launch& launch) override { kernels_.plan(launch); }
-  std::unique_ptr<gpu_stream> create_stream() override { return make_stream(context_, kernels_); }
+
+  std::unique_ptr<gpu_stream> create_stream() override {
+    context_.enter();
+    open_compiler();
+    return make_stream(context_, kernels_);
+  }
 
   void copy_now(const copy_region& region) override {
     context_.enter();

@@ -85,6 +85,12 @@ std::vector<const gpu_image*> linked_images(const gpu_image& first, const std::s
   return images;
 }
 
+void open_compiler() noexcept {
+  link_handle link = nullptr;
+  // A failure is reported when a kernel needs the compiler, and copies work without it.
+  if (driver().cuLinkCreate(0, nullptr, nullptr, &link) == status::success) driver().cuLinkDestroy(link);
+}
+
 module_handle load_module(const std::vector<const gpu_image*>& images, unsigned register_limit,
                           const std::string& kernel_name) {
   module_handle module = jit_compiler(register_limit, kernel_name).compile(images);

@@ -14,6 +14,10 @@ namespace lanewise::runtime::cuda {
 std::vector<const detail::gpu_image*> linked_images(const detail::gpu_image& first,
                                                     const std::string& kernel_name);
 
+/// The driver would open its compiler at the first miss in its cache. That takes the loader's lock, which a
+/// library's constructor may hold while it waits for the thread that submits the kernel.
+void open_compiler() noexcept;
+
 /// Compiles and links what `linked_images` gave. A `register_limit` of 0 is none. Errors name the kernel.
 module_handle load_module(const std::vector<const detail::gpu_image*>& images, unsigned register_limit,
                           const std::string& kernel_name);
